@@ -2,7 +2,7 @@
 set(data_folder share/gb10-cts)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${data_folder})
 foreach(folder IN ITEMS examples kernels golden reports/schema reports/render/page
-                        fixtures/capture/standalone)
+                        tools/bundle/capture/standalone)
   cmake_path(GET folder FILENAME name)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/${data_folder}/${name}
        SYMBOLIC)

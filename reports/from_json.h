@@ -1,8 +1,8 @@
 // Reads what to_json.h writes. Each throws InputError with the key and the cause.
 #pragma once
 
-#include "fixtures/support/json_reader.h"
 #include "reports/report.h"
+#include "support/json_reader.h"
 
 namespace gb10 {
 

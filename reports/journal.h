@@ -8,8 +8,8 @@
 #include <string>
 #include <unordered_map>
 
-#include "fixtures/support/descriptor.h"
 #include "reports/report.h"
+#include "support/descriptor.h"
 
 namespace gb10 {
 

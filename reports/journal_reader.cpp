@@ -4,9 +4,9 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "fixtures/support/error.h"
 #include "reports/from_json.h"
 #include "reports/journal.h"
+#include "support/error.h"
 
 namespace gb10 {
 namespace {

@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "fixtures/support/error.h"
 #include "reports/journal.h"
 #include "reports/redact.h"
 #include "reports/to_json.h"
+#include "support/error.h"
 
 namespace gb10 {
 namespace {

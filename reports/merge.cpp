@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "fixtures/support/error.h"
+#include "support/error.h"
 
 namespace gb10 {
 namespace {

@@ -7,7 +7,7 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include "fixtures/support/text.h"
+#include "support/text.h"
 
 namespace gb10 {
 namespace {

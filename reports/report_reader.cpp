@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/support/text.h"
 #include "reports/from_json.h"
 #include "reports/report_file.h"
+#include "support/text.h"
 
 namespace gb10 {
 namespace {

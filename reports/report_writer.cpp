@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/support/files.h"
 #include "reports/capabilities.h"
 #include "reports/report_file.h"
 #include "reports/to_json.h"
+#include "support/files.h"
 
 namespace gb10 {
 namespace {

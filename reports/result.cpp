@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "fixtures/support/json_reader.h"
-#include "fixtures/support/text.h"
+#include "support/json_reader.h"
+#include "support/text.h"
 
 namespace gb10 {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fixtures/support/bytes.h"
 #include "reports/settings.h"
+#include "support/bytes.h"
 
 namespace gb10 {
 

@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "fixtures/support/dim3.h"
+#include "support/dim3.h"
 
 namespace gb10 {
 

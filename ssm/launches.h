@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "fixtures/support/dim3.h"
 #include "kernels/ssm_conv_args.h"
+#include "support/dim3.h"
 
 namespace gb10 {
 

@@ -1,15 +1,18 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+gb10_library(gb10_runner runner gb10_verdict)
+
+gb10_library(gb10_bundle bundle gb10_probe gb10_runner)
+
+gb10_library(gb10_bench bench gb10_conv gb10_toolchain)
+
+gb10_library(gb10_proposal proposal gb10_golden gb10_reports)
+
+file(GLOB sources CONFIGURE_DEPENDS worker/*.cpp)
+add_executable(gb10-cts-suites ${sources})
+target_link_libraries(gb10-cts-suites PRIVATE gb10_suites gb10_bundle gb10_runner)
+
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp commands/*.cpp inspect/*.cpp)
 add_executable(gb10-cts ${sources})
-target_link_libraries(gb10-cts PRIVATE
-  CLI11::CLI11
-  gb10_bundle
-  gb10_cubin
-  gb10_driver
-  gb10_proposal
-  gb10_reference
-  gb10_runner
-  gb10_ssm
-  gb10_toolchain
-)
-set_source_files_properties(main.cpp PROPERTIES
+target_link_libraries(gb10-cts PRIVATE CLI11::CLI11 gb10_bench gb10_bundle gb10_proposal)
+add_dependencies(gb10-cts gb10-cts-suites)
+set_source_files_properties(cli/main.cpp PROPERTIES
   COMPILE_DEFINITIONS GB10_CTS_VERSION="${PROJECT_VERSION}")

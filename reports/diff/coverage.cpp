@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/support/text.h"
 #include "reports/shard.h"
+#include "support/text.h"
 
 namespace gb10 {
 namespace {

@@ -6,10 +6,10 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/support/text.h"
 #include "reports/diff/coverage.h"
 #include "reports/render/case_text.h"
 #include "reports/render/escape.h"
+#include "support/text.h"
 
 namespace gb10 {
 namespace {

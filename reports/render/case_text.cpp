@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/support/text.h"
 #include "reports/render/escape.h"
 #include "reports/render/groups.h"
+#include "support/text.h"
 
 namespace gb10 {
 namespace {

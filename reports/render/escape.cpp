@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/support/text.h"
+#include "support/text.h"
 
 namespace gb10 {
 namespace {

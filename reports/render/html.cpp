@@ -6,14 +6,14 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/support/files.h"
-#include "fixtures/support/text.h"
 #include "reports/capabilities.h"
 #include "reports/render/case_text.h"
 #include "reports/render/charts.h"
 #include "reports/render/escape.h"
 #include "reports/render/groups.h"
 #include "reports/render/render.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace gb10 {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "fixtures/probe/probe.h"
 #include "fixtures/reference/work_stealing.h"
-#include "suites/cluster/windows.h"
+#include "suites/common/windows.h"
 
 namespace gb10 {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "fixtures/probe/probe.h"
 #include "fixtures/reference/bulk_reduction.h"
-#include "suites/cluster/windows.h"
+#include "suites/common/windows.h"
 
 namespace gb10 {
 namespace {

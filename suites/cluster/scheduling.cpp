@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "fixtures/probe/probe.h"
-#include "suites/cluster/windows.h"
+#include "suites/common/windows.h"
 
 namespace gb10 {
 namespace {

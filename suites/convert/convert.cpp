@@ -5,9 +5,9 @@
 
 #include "fixtures/probe/probe.h"
 #include "fixtures/reference/conversion_digest.h"
-#include "fixtures/support/files.h"
 #include "kernels/convert_digest.h"
 #include "suites/convert/builds.h"
+#include "support/files.h"
 
 namespace gb10 {
 namespace {

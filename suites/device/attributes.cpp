@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/device/known_value.h"
+#include "fixtures/golden/known_value.h"
 #include "fixtures/probe/probe.h"
-#include "fixtures/support/json_reader.h"
-#include "fixtures/support/text.h"
+#include "support/json_reader.h"
+#include "support/text.h"
 
 namespace gb10 {
 namespace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "fixtures/probe/probe.h"
-#include "suites/warp/common.h"
+#include "suites/common/forms.h"
 
 namespace gb10 {
 namespace {

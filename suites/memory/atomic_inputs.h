@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "fixtures/reference/atomic_ops.h"
-#include "fixtures/support/random.h"
+#include "support/random.h"
 
 namespace gb10 {
 

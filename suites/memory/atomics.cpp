@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 
 #include "fixtures/probe/probe.h"
+#include "suites/common/forms.h"
 #include "suites/memory/atomic_inputs.h"
-#include "suites/warp/common.h"
 
 namespace gb10 {
 namespace {

@@ -7,9 +7,9 @@
 
 #include "fixtures/probe/probe.h"
 #include "fixtures/reference/litmus.h"
+#include "suites/common/forms.h"
 #include "suites/memory/builds.h"
 #include "suites/memory/host_memory.h"
-#include "suites/warp/common.h"
 
 namespace gb10 {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "fixtures/probe/probe.h"
 #include "fixtures/reference/litmus.h"
+#include "suites/common/forms.h"
 #include "suites/memory/builds.h"
-#include "suites/warp/common.h"
 
 namespace gb10 {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "fixtures/reference/mma/packing.h"
-#include "fixtures/support/text.h"
+#include "support/text.h"
 
 namespace gb10::mma {
 namespace {

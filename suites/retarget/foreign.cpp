@@ -3,7 +3,7 @@
 #include "fixtures/cubin/cubin_file.h"
 #include "fixtures/cubin/device_fit.h"
 #include "fixtures/probe/probe.h"
-#include "suites/retarget/ladder.h"
+#include "suites/common/ladder.h"
 #include "suites/retarget/subjects.h"
 
 namespace gb10 {

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "fixtures/support/text.h"
+#include "support/text.h"
 
 namespace gb10 {
 namespace {

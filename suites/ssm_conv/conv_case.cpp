@@ -4,8 +4,8 @@
 
 #include "fixtures/probe/witness.h"
 #include "fixtures/reference/ssm_conv_inputs.h"
-#include "fixtures/support/text.h"
 #include "ssm/launches.h"
+#include "support/text.h"
 
 namespace gb10 {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "fixtures/conv/conv_library.h"
 #include "fixtures/probe/case.h"
-#include "fixtures/ssm/conv_library.h"
 #include "suites/ssm_conv/device_tensor.h"
 
 namespace gb10 {

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "fixtures/conv/conv_layout.h"
 #include "fixtures/probe/case.h"
-#include "fixtures/ssm/conv_layout.h"
 
 namespace gb10 {
 

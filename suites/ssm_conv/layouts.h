@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fixtures/ssm/conv_layout.h"
+#include "fixtures/conv/conv_layout.h"
 #include "reports/value.h"
 
 namespace gb10 {

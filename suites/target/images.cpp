@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "fixtures/probe/probe.h"
-#include "fixtures/support/text.h"
 #include "fixtures/toolchain/forms.h"
+#include "support/text.h"
 
 namespace gb10 {
 namespace {

@@ -6,8 +6,8 @@
 #include "fixtures/cubin/device_fit.h"
 #include "fixtures/probe/probe.h"
 #include "fixtures/reference/bulk_reduction.h"
-#include "suites/cluster/windows.h"
-#include "suites/retarget/ladder.h"
+#include "suites/common/ladder.h"
+#include "suites/common/windows.h"
 
 namespace gb10 {
 namespace {

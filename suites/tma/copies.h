@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "fixtures/reference/tensor_copy.h"
-#include "suites/cluster/windows.h"
+#include "suites/common/windows.h"
 
 namespace gb10 {
 

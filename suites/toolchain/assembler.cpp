@@ -4,9 +4,9 @@
 
 #include "fixtures/probe/probe.h"
 #include "fixtures/probe/witness.h"
-#include "fixtures/support/text.h"
 #include "fixtures/toolchain/form_kernel.h"
 #include "fixtures/toolchain/forms.h"
+#include "support/text.h"
 
 namespace gb10 {
 namespace {

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "fixtures/probe/probe.h"
-#include "suites/warp/common.h"
+#include "suites/common/forms.h"
 
 namespace gb10 {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "fixtures/reference/lane_ops.h"
-#include "fixtures/support/random.h"
+#include "support/random.h"
 
 namespace gb10 {
 

@@ -1,7 +1,7 @@
 // The instructions that combine the registers of several threads.
 #include "fixtures/probe/probe.h"
 #include "fixtures/reference/lane_ops.h"
-#include "suites/warp/common.h"
+#include "suites/common/forms.h"
 #include "suites/warp/lane_inputs.h"
 
 namespace gb10 {

@@ -4,7 +4,7 @@
 
 #include "fixtures/probe/probe.h"
 #include "fixtures/reference/matrix_moves.h"
-#include "suites/warp/common.h"
+#include "suites/common/forms.h"
 
 namespace gb10 {
 namespace {

@@ -1,0 +1,111 @@
+#include "reports/render/summary.h"
+
+#include <algorithm>
+#include <functional>
+
+#include <fmt/core.h>
+
+#include "reports/capabilities.h"
+#include "reports/render/case_text.h"
+#include "support/text.h"
+
+namespace gb10 {
+namespace {
+
+std::string heading(const Report& report) {
+  if (report.environment.contains("device")) {
+    return fmt::format("{}, compute capability {}, driver {}, NVRTC {}\n",
+                       factOf(report, "device", "name"),
+                       factOf(report, "device", "compute_capability"),
+                       factOf(report, "driver", "version"), factOf(report, "toolkit", "nvrtc"));
+  }
+  if (!report.settings.offline) return "No GPU was used.\n";
+  return fmt::format("Offline run for {}: no GPU was used, so no kernel ran.\n",
+                     report.settings.target);
+}
+
+std::string countsBySuite(const Report& report) {
+  std::vector<std::string_view> suites;
+  std::map<std::pair<std::string_view, Verdict>, size_t> counts;
+  for (const CaseResult& result : report.cases) {
+    if (std::ranges::count(suites, result.suite) == 0) suites.push_back(result.suite);
+    ++counts[{result.suite, result.verdict}];
+  }
+  std::string text = fmt::format("\n{:<10}", "suite");
+  for (const Verdict verdict : kVerdicts) text += fmt::format(" {:>11}", nameOf(verdict));
+  for (const std::string_view suite : suites) {
+    text += fmt::format("\n{:<10}", suite);
+    for (const Verdict verdict : kVerdicts)
+      text += fmt::format(" {:>11}", counts[{suite, verdict}]);
+  }
+  return text + '\n';
+}
+
+/// Lists the chosen cases, with those of one probe that ended alike as one entry.
+std::string section(const Report& report, std::string_view title, bool withReplay,
+                    const std::function<bool(const CaseResult&)>& chosen) {
+  std::vector<std::pair<const CaseResult*, size_t>> groups;
+  std::map<std::string, size_t> groupOf;
+  for (const CaseResult& result : report.cases) {
+    if (!chosen(result)) continue;
+    const std::string key =
+        result.outcome ? fmt::format("{}/{} {}", result.suite, result.probe,
+                                     describeEnd(*result.outcome, result.stage, result.cudaError))
+                       : result.reason;
+    const auto [place, isNew] = groupOf.emplace(key, groups.size());
+    if (isNew) groups.emplace_back(&result, 0);
+    ++groups[place->second].second;
+  }
+  std::string text = groups.empty() ? "" : fmt::format("\n{}\n", title);
+  for (const auto& [first, count] : groups) {
+    text += fmt::format("  {}{}\n    {}\n", first->id,
+                        count > 1 ? fmt::format(" and {} more", count - 1) : "",
+                        join(split(shortened(first->reason, 700), '\n'), "\n    "));
+    if (withReplay) text += fmt::format("    {}\n", report.replayCommand(*first));
+  }
+  return text;
+}
+
+std::string capabilityTable(const Report& report) {
+  const std::vector<Capability> rows = capabilitiesOf(report);
+  size_t width = 0;
+  for (const Capability& row : rows) width = std::max(width, row.feature.size());
+  std::string text = rows.empty() ? "" : "\nCapabilities (cases with checked, right output)\n";
+  for (const Capability& row : rows) {
+    text += fmt::format("  {:<{}}  {} ({} of {})\n", row.feature, width, row.text(), row.checked,
+                        row.cases);
+  }
+  return text;
+}
+
+std::string verdictLine(const Report& report) {
+  std::string text =
+      fmt::format("\nVerdict: {}. {} planned", nameOf(report.verdict()), report.cases.size());
+  for (const Verdict verdict : kVerdicts) {
+    const size_t count = report.count(verdict);
+    if (count > 0) text += fmt::format(", {} {}", count, nameOf(verdict));
+  }
+  text += fmt::format(", in {:.1f} s.\n", report.durationMs / 1000);
+  return report.stopReason.empty() ? text : fmt::format("{}{}\n", text, report.stopReason);
+}
+
+}  // namespace
+
+std::string summaryText(const Report& report) {
+  const auto has = [](Verdict verdict) {
+    return [verdict](const CaseResult& result) { return result.verdict == verdict; };
+  };
+  return heading(report) + countsBySuite(report) +
+         section(report, "Failed", true, has(Verdict::kFail)) +
+         section(report, "Known issues", false, has(Verdict::kKnownIssue)) +
+         section(report, "Observed, and not as expected", false,
+                 [](const CaseResult& result) { return result.agrees == false; }) +
+         section(report, "Unsupported for lack of memory", false,
+                 [](const CaseResult& result) {
+                   return result.records.find("memory_needed_bytes") != nullptr;
+                 }) +
+         section(report, "Not run", false, has(Verdict::kNotRun)) + capabilityTable(report) +
+         verdictLine(report);
+}
+
+}  // namespace gb10

@@ -1,0 +1,167 @@
+#include "support/files.h"
+
+#include <cstring>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/ConvertUTF.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "support/descriptor.h"
+#include "support/error.h"
+
+namespace gb10 {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void cannotWrite(const Path& path, std::string_view cause) {
+  throw InputError(fmt::format("cannot write {}: {}", path.string(), cause));
+}
+
+bool isStream(const Path& path) {
+  std::error_code ignored;
+  return fs::is_other(fs::status(path, ignored));
+}
+
+/// A file beside its destination, removed unless it is renamed over it.
+class Replacement {
+ public:
+  explicit Replacement(const Path& path) : path_(path) {
+    std::error_code error;
+    if (path.empty()) cannotWrite("\"\"", "the name is empty");
+    if (!path.has_filename() || fs::is_directory(path, error)) {
+      cannotWrite(path, "it is a directory");
+    }
+    destination_ = fs::weakly_canonical(fs::absolute(path), error);
+    if (!error) fs::create_directories(destination_.parent_path(), error);
+    if (error) cannotWrite(path, error.message());
+
+    llvm::SmallString<128> unique;
+    llvm::sys::fs::createUniquePath(".gb10-cts-%%%%%%%%%%%%.tmp", unique, /*MakeAbsolute=*/false);
+    temporary_ = destination_.parent_path() / unique.c_str();
+    file_ = Descriptor(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    check(file_.isOpen());
+    struct stat earlier {};
+    if (stat(destination_.c_str(), &earlier) == 0) fchmod(file_.get(), earlier.st_mode & 0777);
+  }
+  Replacement(const Replacement&) = delete;
+  Replacement& operator=(const Replacement&) = delete;
+  ~Replacement() { unlink(temporary_.c_str()); }
+
+  void reserve(uint64_t bytes) const {
+    if (bytes == 0) return;
+    const int error = posix_fallocate(file_.get(), 0, static_cast<off_t>(bytes));
+    if (error == ENOSPC || error == EDQUOT || error == EFBIG) {
+      cannotWrite(path_, std::strerror(error));
+    }
+  }
+
+  void commit(std::string_view contents, Durability durability) const {
+    check(file_.writeAll(contents));
+    if (durability == Durability::kSynced) check(fsync(file_.get()) == 0);
+    check(rename(temporary_.c_str(), destination_.c_str()) == 0);
+  }
+
+ private:
+  void check(bool succeeded) const {
+    if (!succeeded) cannotWrite(path_, std::strerror(errno));
+  }
+
+  Path path_;
+  Path destination_;
+  Path temporary_;
+  Descriptor file_;
+};
+
+}  // namespace
+
+MappedFile::MappedFile(const Path& path, uint64_t maxBytes) {
+  const auto fail = [&](std::string_view cause) {
+    throw InputError(fmt::format("cannot read {}: {}", path.string(), cause));
+  };
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (error) fail(error.message());
+  if (fs::is_directory(status)) fail("it is a directory");
+  if (!fs::is_regular_file(status)) fail("it is not a regular file");
+  const uint64_t size = fs::file_size(path, error);
+  if (error) fail(error.message());
+  if (size > maxBytes) fail(fmt::format("it has {} bytes, and the limit is {}", size, maxBytes));
+
+  // Files in /proc and /sys report a size that is not their length.
+  auto buffer = size <= 4096 ? llvm::MemoryBuffer::getFileAsStream(path.string())
+                             : llvm::MemoryBuffer::getFile(path.string(), /*IsText=*/false,
+                                                           /*RequiresNullTerminator=*/false);
+  if (!buffer) fail(buffer.getError().message());
+  buffer_ = std::move(*buffer);
+}
+
+MappedFile::MappedFile(MappedFile&&) noexcept = default;
+MappedFile::~MappedFile() = default;
+
+ByteView MappedFile::bytes() const {
+  return asBytes({buffer_->getBufferStart(), buffer_->getBufferSize()});
+}
+
+std::string readFile(const Path& path, uint64_t maxBytes) {
+  return std::string(asText(MappedFile(path, maxBytes).bytes()));
+}
+
+std::string readTextFile(const Path& path, uint64_t maxBytes) {
+  std::string text = readFile(path, maxBytes);
+  const llvm::ArrayRef<char> raw(text.data(), text.size());
+  if (llvm::hasUTF16ByteOrderMark(raw)) {
+    std::string converted;
+    if (raw.size() % 2 != 0 || !llvm::convertUTF16ToUTF8String(raw, converted)) {
+      throw InputError(fmt::format("cannot read {}: it is damaged UTF-16", path.string()));
+    }
+    text = std::move(converted);
+  }
+  constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
+  size_t kept = 0;
+  for (size_t i = text.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0; i < text.size(); ++i) {
+    if (text[i] == '\r' && text[i + 1] == '\n') continue;
+    text[kept++] = text[i] == '\r' ? '\n' : text[i];
+  }
+  text.resize(kept);
+  return text;
+}
+
+void writeFileAtomically(const Path& path, std::string_view contents, Durability durability) {
+  if (isStream(path)) {
+    const Descriptor stream(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!stream.isOpen() || !stream.writeAll(contents)) cannotWrite(path, std::strerror(errno));
+    return;
+  }
+  Replacement(path).commit(contents, durability);
+}
+
+void requireWritable(const Path& path, uint64_t bytes) {
+  if (!isStream(path)) Replacement(path).reserve(bytes);
+}
+
+TemporaryFolder::TemporaryFolder() {
+  llvm::SmallString<128> made;
+  if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("gb10-cts", made)) {
+    throw EnvironmentError(
+        fmt::format("cannot make a temporary folder: {}. Check TMPDIR.", error.message()));
+  }
+  path_ = made.c_str();
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+Path programFolder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
+
+Path dataFolder() { return programFolder().parent_path() / "share" / "gb10-cts"; }
+
+}  // namespace gb10

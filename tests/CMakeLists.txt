@@ -1,0 +1,27 @@
+include(GoogleTest)
+
+gb10_library(gb10_self_support support gb10_reports)
+set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
+  "GB10_CTS_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";GB10_CTS_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
+
+# gb10_self_tests(<area> <library>...) builds the current folder's *_test.cpp into the program
+# <folder>-tests, whose tests are the CTest entries self.<area>.*. Scripts rely on those names, so
+# folders may share an area.
+function(gb10_self_tests area)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  set(program ${folder}-tests)
+  file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+  add_executable(${program} ${sources})
+  target_link_libraries(${program} PRIVATE gb10_self_support ${ARGN} GTest::gmock_main)
+  # The tests spend their time in the libraries; unoptimised, they build in half the time.
+  target_compile_options(${program} PRIVATE -O0)
+  add_dependencies(${program} gb10-cts gb10_stand_in)
+  gtest_discover_tests(${program} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120
+    NO_PRETTY_VALUES TEST_PREFIX self.${area}. PROPERTIES LABELS self TIMEOUT 1800)
+endfunction()
+
+file(GLOB areas CONFIGURE_DEPENDS */CMakeLists.txt reference/*/CMakeLists.txt)
+foreach(area IN LISTS areas)
+  cmake_path(GET area PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

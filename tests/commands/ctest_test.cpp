@@ -1,0 +1,131 @@
+// CTest over the suite, and the ways in which CTest and GoogleTest can be green for nothing.
+
+#include <gmock/gmock.h>
+
+#include "reports/report_file.h"
+#include "tests/support/runs.h"
+
+namespace gb10 {
+namespace {
+
+using testing::HasSubstr;
+
+class Ctest : public testing::Test {
+ protected:
+  void SetUp() override { ASSERT_EQ(box.cts({"ctest-dir", "folder"}).status.code, 0); }
+
+  int ctest(std::vector<std::string> arguments, const std::string& folder = "folder") {
+    arguments.insert(arguments.begin(), {"ctest", "--output-on-failure", "--test-dir", folder});
+    last = box.run(arguments);
+    return last.status.code;
+  }
+  int ctestBaseline() { return ctest({"-R", "launch/(Baseline|Kernels)", "-j2"}); }
+  Report report(const std::string& folder = "folder") const {
+    return readReport(box.path(folder + "/reports/report.json"));
+  }
+
+  Sandbox box;
+  ProcessResult last;
+};
+
+TEST_F(Ctest, MergesWhatWasSelectedWhateverGoogleTestsVariablesSay) {
+  box.useStandIn();
+  box.options.environment.insert(
+      {{"GTEST_TOTAL_SHARDS", "2"}, {"GTEST_SHARD_INDEX", "1"}, {"GTEST_FILTER", "none"}});
+  ASSERT_EQ(ctestBaseline(), 0) << last.output;
+  EXPECT_EQ(report().cases.size(), 7);
+  EXPECT_EQ(report().count(Verdict::kPass), 7);
+  EXPECT_EQ(report().settings.ctestSelection, "-R launch/(Baseline|Kernels)");
+  EXPECT_EQ(report().environment.at("device").text("compute_capability"), "12.1");
+  EXPECT_EQ(schemaErrors(box.path("folder/reports/report.json")), "");
+}
+
+TEST_F(Ctest, AFailureThatPrintsTheMarkOfASkipStillFails) {
+  box.useStandIn("block33=chatter");
+  EXPECT_NE(ctestBaseline(), 0);
+  EXPECT_THAT(last.output, HasSubstr("launch/Baseline (Failed)"));
+  EXPECT_EQ(report().verdict(), RunVerdict::kFail);
+}
+
+TEST_F(Ctest, WithNoGpuItsEntriesAreSkippedAndTheRestPasses) {
+  ASSERT_EQ(ctestBaseline(), 0) << last.output;
+  EXPECT_THAT(last.output, HasSubstr("launch/Baseline (Skipped)"));
+  EXPECT_TRUE(report().settings.offline);
+  EXPECT_EQ(report().count(Verdict::kPass), 2);
+}
+
+TEST_F(Ctest, ARequiredOrBrokenGpuIsNoSkip) {
+  box.options.environment["GB10_CTS_REQUIRE_GPU"] = "1";
+  EXPECT_NE(ctestBaseline(), 0);
+  EXPECT_THAT(report().stopReason, HasSubstr("no GPU"));
+  box.options.environment["GB10_CTS_REQUIRE_GPU"] = "0";
+  box.useStandIn("cuInit=803");
+  EXPECT_NE(ctestBaseline(), 0);
+  EXPECT_THAT(report().stopReason, HasSubstr("driver does not work"));
+}
+
+TEST_F(Ctest, AnEntryThatLeavesNoResultMakesTheReportIncomplete) {
+  ASSERT_EQ(box.cts({"ctest-step", "setup", "folder"}).status.code, 0);
+  EXPECT_EQ(report().verdict(), RunVerdict::kIncomplete);
+  ASSERT_EQ(box.cts({"ctest-step", "probe", "folder", "launch/Kernels host"}).status.code, 0);
+  EXPECT_EQ(box.cts({"ctest-step", "merge", "folder"}).status.code, 3);
+  EXPECT_EQ(report().count(Verdict::kPass), 2);
+  EXPECT_GT(report().count(Verdict::kNotRun), 0);
+}
+
+TEST_F(Ctest, AStaleEntryFails) {
+  EXPECT_EQ(box.cts({"ctest-step", "probe", "folder", "launch/Renamed host"}).status.code, 2);
+}
+
+TEST_F(Ctest, FailoverForgetsNoFailure) {
+  box.useStandIn("block33=wrong");
+  std::string finished;
+  for (int entry = 1; entry < 1000; ++entry) finished += std::to_string(entry) + '\n';
+  box.write("folder/Testing/Temporary/CTestCheckpoint.txt", finished);
+  EXPECT_NE(ctest({"-F", "-R", "launch/Baseline"}), 0);
+  EXPECT_EQ(report().count(Verdict::kFail), 1);
+}
+
+TEST_F(Ctest, WorksInAnInstalledTreeThatWasMoved) {
+  ASSERT_EQ(
+      box.run({"cmake", "--install", buildFolder(), "--prefix", box.path("first")}).status.code, 0);
+  std::filesystem::rename(box.path("first"), box.path("a tree"));
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(box.path("a tree"))) {
+    EXPECT_THAT(entry.path().filename().string(), testing::Not(HasSubstr("libcuda")));
+  }
+  box.useStandIn();
+  ASSERT_EQ(ctest({"-R", "launch/Baseline"}, "a tree/share/gb10-cts"), 0)
+      << last.output << last.errors;
+  EXPECT_EQ(report("a tree/share/gb10-cts").count(Verdict::kPass), 5);
+}
+
+class GoogleTestProgram : public testing::Test {
+ protected:
+  ProcessResult run(const std::string& filter) {
+    return box.run(
+        {buildFolder() / "bin/gb10-cts-suites", "--gtest_filter=" + filter, "--gtest_shuffle"});
+  }
+
+  Sandbox box;
+};
+
+TEST_F(GoogleTestProgram, FailsWhenNoCaseRan) {
+  EXPECT_EQ(run("launch/Renamed.*").status.code, 2);
+  const ProcessResult noGpu = run("launch/Baseline.*");
+  EXPECT_EQ(noGpu.status.code, 3);
+  EXPECT_THAT(noGpu.output, HasSubstr("PASSED  ] 0 tests"));
+  box.useStandIn();
+  box.options.environment.insert({{"GTEST_TOTAL_SHARDS", "2"}, {"GTEST_SHARD_INDEX", "1"}});
+  EXPECT_EQ(run("launch/Baseline.Run/block32").status.code, 2);
+}
+
+TEST_F(GoogleTestProgram, GivesEachCasesVerdict) {
+  box.useStandIn("block33=wrong");
+  const ProcessResult ran = run("launch/Baseline.*");
+  EXPECT_EQ(ran.status.code, 1);
+  EXPECT_THAT(ran.output, HasSubstr("PASSED  ] 4 tests"));
+  EXPECT_THAT(ran.output, HasSubstr("FAILED  ] launch/Baseline.Run/block33"));
+}
+
+}  // namespace
+}  // namespace gb10

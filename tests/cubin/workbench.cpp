@@ -1,0 +1,96 @@
+#include "tests/cubin/workbench.h"
+
+#include <stdexcept>
+
+#include "support/text.h"
+
+namespace gb10 {
+
+Workbench::Workbench() {
+  options.environment["PATH"] =
+      environmentVariable("PATH").value_or("") + ':' + (toolkitFolder() / "bin").string();
+}
+
+std::string Workbench::ptx(const std::string& sample, const std::string& target) const {
+  constexpr std::string_view kPlaceholder = "TARGET";
+  std::string text = readFile(sourceFolder() / "tests/cubin/data" / (sample + ".ptx"));
+  const std::string name = sample + '.' + target + ".ptx";
+  write(name, text.replace(text.find(kPlaceholder), kPlaceholder.size(), target));
+  return name;
+}
+
+std::string Workbench::cubin(const std::string& sample, const std::string& target,
+                             const std::vector<std::string>& extraOptions) const {
+  const std::string name = sample + '.' + target + ".cubin";
+  std::vector<std::string> command{"ptxas", "-arch", target, "-m64", ptx(sample, target),
+                                   "-o",    name};
+  command.insert(command.end(), extraOptions.begin(), extraOptions.end());
+  succeed(command);
+  return name;
+}
+
+std::string Workbench::fatbin(const std::string& mode) const {
+  const std::string name = mode + ".fatbin";
+  succeed({"fatbinary", "-64", "--create=" + name, "--compress-all", "--compress-mode=" + mode,
+           "--image3=kind=elf,sm=90a,file=" + cubin("trivial", "sm_90a"),
+           "--image3=kind=elf,sm=120f,file=" + cubin("trivial", "sm_120f"),
+           "--image3=kind=ptx,sm=100a,file=" + ptx("trivial", "sm_100a")});
+  return name;
+}
+
+std::string Workbench::object(const std::string& name, const std::string& section,
+                              const std::vector<std::string>& files,
+                              std::vector<std::string> compiler) const {
+  std::string assembly = ".section .note.GNU-stack,\"\"\n.section " + section + ",\"a\"\n";
+  for (const std::string& file : files) assembly += ".balign 256\n.incbin \"" + file + "\"\n";
+  write("object.s", assembly);
+  compiler.insert(compiler.end(), {"-c", "object.s", "-o", name});
+  succeed(compiler);
+  return name;
+}
+
+Bytes Workbench::bytes(const std::string& name) const {
+  const std::string contents = read(name);
+  return {contents.begin(), contents.end()};
+}
+
+std::string Workbench::succeed(const std::vector<std::string>& command) const {
+  // The shell looks the program up in the sandbox's PATH.
+  std::vector<std::string> throughShell{"sh", "-c", "exec \"$@\"", "sh"};
+  throughShell.insert(throughShell.end(), command.begin(), command.end());
+  const ProcessResult result = run(throughShell);
+  if (result.status.code != 0) throw std::runtime_error(join(command, " ") + ": " + result.errors);
+  return result.output;
+}
+
+bool Workbench::has(const std::string& program) const {
+  return run({"sh", "-c", "command -v " + program}).status.code == 0;
+}
+
+JsonReader Workbench::inspect(std::vector<std::string> arguments) const {
+  arguments.insert(arguments.begin(), {"inspect", "--json"});
+  const ProcessResult result = cts(arguments);
+  if (result.output.empty()) throw std::runtime_error(result.errors);
+  return JsonReader::parse(result.output, "the output of inspect");
+}
+
+std::vector<std::string> imagesOf(const JsonReader& inspection) {
+  std::vector<std::string> images;
+  for (const JsonReader& image : inspection.at("images").items()) {
+    images.push_back(image.at("kind").text() + ' ' + image.at("target").text());
+    if (const auto loads = image.find("loads")) {
+      images.back() += loads->boolean() ? " loads" : " refused";
+    }
+  }
+  return images;
+}
+
+Path toolkitFolder() { return GB10_CTS_TOOLKIT_DIR; }
+
+std::optional<Path> cuda12Sample(const std::string& name) {
+  const auto folder = environmentVariable("GB10_CTS_SAMPLES_DIR");
+  if (!folder) return std::nullopt;
+  return std::filesystem::absolute(*folder) / "cuda-12.9" / name;
+}
+
+}  // namespace gb10

@@ -1,0 +1,149 @@
+#include <gmock/gmock.h>
+
+#include "reports/report_file.h"
+#include "tests/support/sample.h"
+#include "tests/support/sandbox.h"
+
+namespace gb10 {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+
+/// Stands for gb10-cts: `run` does what run.sh says, and the other commands are the real ones.
+constexpr std::string_view kProgram = R"(#!/bin/bash
+[[ $1 == run ]] || exec "$REAL" "$@"
+echo "${*:4}" >>options
+report=$3
+source run.sh
+)";
+
+class Nightly : public testing::Test {
+ protected:
+  Nightly() {
+    fs::permissions(sandbox_.write("program", kProgram), fs::perms::owner_all);
+    sandbox_.options.environment["GB10_CTS"] = sandbox_.path("program");
+    sandbox_.options.environment["GITHUB_OUTPUT"] = std::nullopt;
+    sandbox_.options.environment["REAL"] = buildFolder() / "bin" / "gb10-cts";
+  }
+
+  ProcessResult nightWith(const std::string& script, std::vector<std::string> options = {}) {
+    sandbox_.write("run.sh", script);
+    options.insert(options.begin(), {sourceFolder() / "ci" / "nightly", "--history", "the nights"});
+    return sandbox_.run(options);
+  }
+
+  ProcessResult night(const Report& report, const std::vector<std::string>& options = {}) {
+    writeReport(sandbox_.path("next.json"), report);
+    return nightWith(std::string("cp next.json \"$report\"; exit ") +
+                         (report.verdict() == RunVerdict::kPass ? "0" : "1"),
+                     options);
+  }
+
+  std::string link(const std::string& name) {
+    return fs::read_symlink(sandbox_.path("the nights/" + name));
+  }
+
+  size_t nightsKept() {
+    return std::ranges::count_if(
+        fs::directory_iterator(sandbox_.path("the nights")),
+        [](const auto& entry) { return entry.path().string().ends_with('Z'); });
+  }
+
+  static Report withVerdict(Verdict verdict) {
+    Report report = sampleReport(3);
+    report.cases[0].verdict = verdict;
+    return report;
+  }
+
+  Sandbox sandbox_;
+};
+
+TEST_F(Nightly, ComparesWithTheLastGoodNightAndNeverDropsIt) {
+  EXPECT_THAT(night(sampleReport(3)).output, HasSubstr("no earlier night"));
+  const std::string good = link("last-good");
+  for (int again = 0; again < 2; ++again) {
+    const ProcessResult bad = night(withVerdict(Verdict::kFail), {"--keep=1"});
+    EXPECT_EQ(bad.status.code, 1);
+    EXPECT_THAT(bad.output, HasSubstr(good + ":\nRegressions (1)"));
+  }
+  EXPECT_EQ(link("last-good"), good);
+  EXPECT_EQ(nightsKept(), 2);
+  EXPECT_THAT(sandbox_.read("the nights/latest/junit.xml"), HasSubstr("<failure"));
+  EXPECT_EQ(night(sampleReport(3)).status.code, 0);
+  EXPECT_EQ(link("last-good"), link("latest"));
+  EXPECT_EQ(sandbox_.run({"cut", "-f2,3", "the nights/history.tsv"}).output,
+            "0\tgood\n1\tfail\n1\tfail\n0\tgood\n");
+}
+
+TEST_F(Nightly, FailsOnALostFeatureUntilItIsAccepted) {
+  night(sampleReport(3));
+  EXPECT_EQ(night(withVerdict(Verdict::kUnsupported)).status.code, 1);
+  EXPECT_EQ(night(withVerdict(Verdict::kFail), {"--accept"}).status.code, 1);
+  EXPECT_EQ(night(withVerdict(Verdict::kUnsupported), {"--accept"}).status.code, 0);
+  EXPECT_EQ(night(withVerdict(Verdict::kUnsupported)).status.code, 0);
+}
+
+TEST_F(Nightly, ComparesWithTheNightBeforeUntilOneIsGood) {
+  night(withVerdict(Verdict::kFail));
+  const ProcessResult second = night(withVerdict(Verdict::kFail));
+  EXPECT_EQ(second.status.code, 1);
+  EXPECT_THAT(second.output, HasSubstr("The results are equal"));
+}
+
+TEST_F(Nightly, IsNeverGoodWithoutASoundReport) {
+  EXPECT_EQ(nightWith("exit 0").status.code, 3);
+  EXPECT_EQ(nightWith("kill -SEGV $$").status.code, 3);
+  EXPECT_EQ(nightWith("exit 2").status.code, 2);
+  EXPECT_EQ(nightWith("echo '{' >\"$report\"").status.code, 2);
+  EXPECT_FALSE(fs::is_symlink(sandbox_.path("the nights/last-good")));
+  EXPECT_EQ(night(sampleReport(3)).status.code, 0);
+}
+
+TEST_F(Nightly, PassesATerminationOnAndKeepsTheReport) {
+  Report stopped = sampleReport(3);
+  stopped.stopReason = "interrupted";
+  writeReport(sandbox_.path("next.json"), stopped);
+  const ProcessResult result = nightWith(R"(trap 'cp next.json "$report"; exit 3' TERM
+    sleep 0.2; kill -TERM $PPID; for _ in {1..600}; do sleep 0.1; done)");
+  EXPECT_EQ(result.status.code, 3);
+  EXPECT_THAT(sandbox_.read("the nights/latest/report.md"), HasSubstr("incomplete"));
+}
+
+TEST_F(Nightly, FinishesANightThatTookTheMachineDown) {
+  nightWith("kill -KILL $PPID");
+  EXPECT_EQ(night(sampleReport(3), {"--", "--seed", "7"}).status.code, 0);
+  EXPECT_EQ(sandbox_.read("options"), "\n--resume --seed 7\n");
+  EXPECT_EQ(nightsKept(), 1);
+}
+
+TEST_F(Nightly, RefusesBadOptionsAndASecondRunAtOnce) {
+  for (const char* const option : {"--keep=0", "--keep=x", "--keep", "--offline"}) {
+    EXPECT_EQ(nightWith("", {option}).status.code, 2) << option;
+  }
+  const std::string second =
+      (sourceFolder() / "ci" / "nightly").string() + " --history 'the nights'";
+  EXPECT_THAT(nightWith(second).errors, HasSubstr("another night is running"));
+}
+
+TEST_F(Nightly, RunsTheRealProgram) {
+  sandbox_.options.environment["GB10_CTS"] = buildFolder() / "bin" / "gb10-cts";
+  const std::vector<std::string> options = {"--", "--offline", "--suite", "launch"};
+  EXPECT_EQ(nightWith("", options).status.code, 0);
+  EXPECT_THAT(nightWith("", options).output, HasSubstr("The results are equal"));
+}
+
+TEST(NightlyFiles, PassTheirLinters) {
+  if (!isInstalled("actionlint") || !isInstalled("systemd-analyze"))
+    GTEST_SKIP() << "actionlint or systemd-analyze is not installed";
+  const ProcessResult lint =
+      runProcess({"sh", "-c",
+                  "actionlint -config-file .github/actionlint.yaml .github/workflows/* && "
+                  "systemd-analyze verify ci/systemd/*"},
+                 {.workingFolder = sourceFolder()});
+  EXPECT_EQ(lint.status.code, 0) << lint.output << lint.errors;
+  EXPECT_THAT(lint.errors, testing::Not(HasSubstr("gb10-cts-nightly")));
+}
+
+}  // namespace
+}  // namespace gb10

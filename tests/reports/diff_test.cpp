@@ -1,0 +1,156 @@
+#include <algorithm>
+
+#include <gmock/gmock.h>
+
+#include "reports/report_file.h"
+#include "reports/shard.h"
+#include "tests/support/sample.h"
+#include "tests/support/sandbox.h"
+
+namespace gb10 {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+class Diff : public testing::Test {
+ protected:
+  std::string diff(int expectedStatus, std::vector<std::string> options = {}) {
+    writeReport(sandbox_.path("old.json"), old_);
+    writeReport(sandbox_.path("new.json"), new_);
+    options.insert(options.begin(), {"diff", "old.json", "new.json"});
+    const ProcessResult result = sandbox_.cts(options);
+    EXPECT_EQ(result.status.code, expectedStatus) << result.output << result.errors;
+    return result.output;
+  }
+
+  static void setVerdict(CaseResult& result, Verdict verdict) {
+    result.verdict = verdict;
+    if (verdict == Verdict::kFail || verdict == Verdict::kKnownIssue) {
+      result.outcome = Outcome::kWrongOutput;
+    }
+    if (verdict == Verdict::kUnsupported || verdict == Verdict::kNotRun) result.outcome.reset();
+    if (verdict == Verdict::kObserved) result.agrees = true;
+  }
+
+  Sandbox sandbox_;
+  Report old_ = sampleReport(4);
+  Report new_ = old_;
+};
+
+TEST_F(Diff, IgnoresWhatVariesFromRunToRun) {
+  old_.cases[0].records = {{"a", 2.0}, {"b", 1}};
+  new_.cases[0].records = {{"b", 1}, {"a", 2}};
+  new_.startedAt = "2026-02-01T09:00:00Z";
+  new_.durationMs = new_.cases[1].durationMs = 99;
+  new_.cases[1].measurements.set("ms", 3.5);
+  new_.cases[1].receipts.emplace_back("cuMemAlloc: CUDA_SUCCESS");
+  std::ranges::reverse(new_.cases);
+  EXPECT_EQ(diff(0), "The results are equal: 4 cases.\n");
+}
+
+TEST_F(Diff, ShowsTheEnvironmentFirst) {
+  new_.environment["driver"].set("version", "595.45.04");
+  makeFail(new_.cases[2]);
+  EXPECT_EQ(diff(1),
+            "Environment\n  driver.version: 580.95.05 -> 595.45.04\nRegressions (1)\n"
+            "  launch/Shape.Run/n2: pass -> fail, " +
+                describeEnd(Outcome::kWrongOutput, Stage::kCompare, "") +
+                " [word 3 is 0, not 7]\nUnchanged: 3 cases.\n");
+}
+
+TEST_F(Diff, GivesOneLineToCasesWithOneCause) {
+  old_ = new_ = sampleReport(4608);
+  for (CaseResult& result : new_.cases) {
+    if (result.params.is("cluster", 8)) makeFail(result, Outcome::kRefused, "about " + result.id);
+  }
+  const std::string text = diff(1);
+  EXPECT_THAT(text, HasSubstr("  512 cases of launch/Shape, all with cluster=8: pass -> fail"));
+  EXPECT_EQ(std::ranges::count(text, '\n'), 3);
+  EXPECT_EQ(std::ranges::count(diff(1, {"--all"}), '\n'), 3 + 512);
+}
+
+TEST_F(Diff, ClassifiesEachChangeOfVerdict) {
+  using enum Verdict;
+  const struct {
+    Verdict before;
+    Verdict after;
+    const char* title;
+    int status;
+  } changes[] = {{kObserved, kFail, "Regressions", 1},    {kKnownIssue, kFail, "Regressions", 1},
+                 {kUnsupported, kFail, "Regressions", 1}, {kNotRun, kFail, "Regressions", 1},
+                 {kPass, kUnsupported, "Regressions", 1}, {kPass, kNotRun, "Not run", 3},
+                 {kFail, kNotRun, "Not run", 3},          {kFail, kPass, "Fixes", 0},
+                 {kKnownIssue, kPass, "Fixes", 0},        {kFail, kUnsupported, "Changed", 0},
+                 {kFail, kKnownIssue, "Changed", 0},      {kPass, kObserved, "Changed", 0},
+                 {kUnsupported, kPass, "Changed", 0}};
+  for (const auto& change : changes) {
+    old_ = new_ = sampleReport(2);
+    setVerdict(old_.cases[0], change.before);
+    setVerdict(new_.cases[0], change.after);
+    EXPECT_THAT(diff(change.status), testing::StartsWith(change.title));
+  }
+}
+
+TEST_F(Diff, ALostFeatureIsARegressionOnTheSameDeviceAlone) {
+  makeFail(new_.cases[0], Outcome::kRefused);
+  new_.cases[0].verdict = Verdict::kObserved;
+  new_.cases[0].agrees = false;
+  EXPECT_THAT(diff(1), HasSubstr("against the expectation"));
+  new_.environment["device"].set("name", "Another GPU");
+  EXPECT_THAT(diff(0), HasSubstr("Changed observations (1)"));
+}
+
+TEST_F(Diff, ShowsChangedRecordsLimitsErrorsAndImages) {
+  old_.cases[0].records.set("largest", 8);
+  new_.cases[0].records.set("largest", 16);
+  new_.cases[1].params.set("smem", 101376);
+  makeFail(old_.cases[2]);
+  makeFail(new_.cases[2], Outcome::kRefused);
+  old_.cases[3].images = {"aa"};
+  new_.cases[3].images = {"bb"};
+  const std::string text = diff(0);
+  EXPECT_THAT(text, HasSubstr("Changed observations (3)"));
+  EXPECT_THAT(text, HasSubstr("largest: 8 -> 16"));
+  EXPECT_THAT(text, HasSubstr("parameter smem: 0 -> 101376"));
+  EXPECT_THAT(text, HasSubstr("compiled images: different in 1 case"));
+}
+
+TEST_F(Diff, TellsNotSelectedFromMissing) {
+  old_.cases.push_back(sampleCase("tma", "Copy", "a"));
+  new_.settings.suites = {"launch"};
+  new_.settings.filter = "*-*n3";
+  new_.cases = {new_.cases[0], new_.cases[1], sampleCase("launch", "Shape", "fresh")};
+  EXPECT_EQ(diff(0),
+            "New cases (1)\n  launch/Shape.Run/fresh: pass\n"
+            "Missing cases (1)\n  launch/Shape.Run/n2: pass\n"
+            "Not selected (2)\n  launch/Shape.Run/n3: left out by --filter *-*n3\n"
+            "  tma/Copy.Run/a: left out by --suite launch\nUnchanged: 2 cases.\n");
+  std::swap(old_, new_);
+  EXPECT_THAT(diff(0), HasSubstr("Newly selected (2)"));
+}
+
+TEST_F(Diff, KnowsWhatAShardOrAnOfflineRunLeavesOut) {
+  old_ = new_ = sampleReport(40);
+  new_.settings.shardCount = 3;
+  std::erase_if(new_.cases, [&](const auto& one) { return !isInShard(new_.settings, one.id); });
+  EXPECT_THAT(diff(0), testing::AllOf(HasSubstr("--shard 1/3"), Not(HasSubstr("Missing"))));
+  new_.cases.pop_back();
+  EXPECT_THAT(diff(0), HasSubstr("Missing cases (1)"));
+
+  new_.settings = {.offline = true};
+  old_.probes["launch/Kernels"].needsGpu = false;
+  new_.cases = {sampleCase("launch", "Kernels", "a")};
+  old_.cases.push_back(new_.cases[0]);
+  old_.cases.push_back(sampleCase("launch", "Kernels", "b"));
+  EXPECT_THAT(diff(0),
+              testing::AllOf(HasSubstr("Not selected (40)"), HasSubstr("Missing cases (1)")));
+}
+
+TEST_F(Diff, LetsNoReportSteerTheTerminal) {
+  makeFail(new_.cases[0], Outcome::kWrongOutput, "a\x1B[2J\xC2\x9B\nFixes (1)");
+  EXPECT_THAT(diff(1), HasSubstr("[a\uFFFD[2J\uFFFD Fixes (1)]"));
+}
+
+}  // namespace
+}  // namespace gb10

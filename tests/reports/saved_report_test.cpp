@@ -1,0 +1,122 @@
+#include <gmock/gmock.h>
+
+#include "reports/report_file.h"
+#include "support/error.h"
+#include "tests/support/sample.h"
+#include "tests/support/sandbox.h"
+
+namespace gb10 {
+namespace {
+
+using testing::HasSubstr;
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  for (size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
+    text.replace(at, from.size(), to);
+  return text;
+}
+
+std::string asUtf16(std::string_view ascii, bool littleEndian) {
+  std::string wide = littleEndian ? "\xFF\xFE" : "\xFE\xFF";
+  for (const char letter : ascii)
+    wide += littleEndian ? std::string{letter, '\0'} : std::string{'\0', letter};
+  return wide;
+}
+
+class SavedReport : public testing::Test {
+ protected:
+  SavedReport() {
+    Report report = sampleReport(3);
+    makeFail(report.cases[1]);
+    json_ = reportToJson(report);
+    sandbox_.write("good.json", json_);
+  }
+
+  void expectRefused(const std::string& cause) {
+    const std::vector<std::vector<std::string>> commands = {
+        {"render", "bad.json", "-o", "out"},
+        {"diff", "good.json", "bad.json"},
+        {"bundle", "bad.json", "--case", "x", "-o", "out"},
+        {"propose-golden", "bad.json", "-o", "out"}};
+    for (const std::vector<std::string>& command : commands) {
+      const ProcessResult result = sandbox_.cts(command);
+      EXPECT_EQ(result.status.code, 2) << command[0] << ' ' << cause;
+      EXPECT_THAT(result.errors, testing::AllOf(HasSubstr("bad.json"), HasSubstr(cause)));
+      EXPECT_FALSE(std::filesystem::exists(sandbox_.path("out")));
+    }
+  }
+
+  void expectRefused(const std::string& text, const std::string& cause) {
+    sandbox_.write("bad.json", text);
+    expectRefused(cause);
+  }
+
+  Sandbox sandbox_;
+  std::string json_;
+};
+
+TEST_F(SavedReport, ReadsAsTheOriginalFromAnEditorOrWindows) {
+  const std::string original = reportToJson(readReport(sandbox_.path("good.json")));
+  const std::string crlf = replaced(json_, "\n", "\r\n");
+  for (const std::string& saved :
+       {crlf, "\xEF\xBB\xBF" + crlf, asUtf16(crlf, true), asUtf16(crlf, false),
+        "// from the lab\n" + json_ + "\n\n", replaced(json_, "\n", ""),
+        replaced(json_, "/", "\\/"), replaced(json_, "1500.0", "1500"),
+        replaced(json_, R"("receipts":0)", R"("receipts":0.0)")}) {
+    EXPECT_EQ(reportToJson(readReport(sandbox_.write("saved.json", saved))), original);
+  }
+}
+
+TEST_F(SavedReport, IsRefusedIfDamaged) {
+  expectRefused("No such file");
+  expectRefused("", "empty");
+  expectRefused(json_.substr(0, json_.size() / 2), "unexpected end of input");
+  expectRefused(json_ + json_, "expected end of input");
+  expectRefused(json_ + std::string(1, '\0') + "more", "zero byte");
+  expectRefused(replaced(json_, "Run/n2", "Run/n0"), "twice");
+  expectRefused(replaced(json_, "Sample GPU", ""), "environment.device");
+  expectRefused(replaced(json_, R"("receipts":0)", R"("receipts":0.5)"), "a whole number");
+  expectRefused(replaced(json_, "wrong_output", "sideways"), "cases[1].outcome");
+  expectRefused(replaced(json_, R"("receipts":0)", R"("receipts":7)"), "cases[0].receipts");
+  expectRefused(replaced(json_, R"("shard_index":1)", R"("shard_index":2)"), "shard_index");
+  expectRefused(replaced(json_, R"("verdict":"fail")", R"("verdict":"pass")"), "verdict");
+}
+
+TEST_F(SavedReport, IsNeverTakenForWholeWhenCutShort) {
+  for (size_t size = 0; size + 2 < json_.size(); size += 13) {
+    EXPECT_THROW(readReport(sandbox_.write("cut.json", json_.substr(0, size))), InputError);
+  }
+}
+
+TEST_F(SavedReport, IsRefusedIfForeignOrNewer) {
+  expectRefused(R"({"tests": 3, "testsuites": []})", "not a gb10-cts report");
+  expectRefused("[1, 2]", "not a gb10-cts report");
+  expectRefused("<?xml version=\"1.0\"?>", "not valid JSON");
+  expectRefused("\x1F\x8B\x08 and so on", "compressed");
+  expectRefused(replaced(json_, R"("name":"gb10-cts")", R"("name":"other")"),
+                "not a gb10-cts report");
+  expectRefused(R"({"schema_version": 2, "results": []})", "schema_version is 2");
+}
+
+TEST_F(SavedReport, IsRefusedPastALimit) {
+  expectRefused(std::string(100'000, '['), "limit of 32 levels");
+  std::filesystem::resize_file(sandbox_.path("bad.json"), kMaxReportBytes + 1);
+  expectRefused("the limit is " + std::to_string(kMaxReportBytes));
+
+  std::string fields = R"("params":{)";
+  for (int i = 0; i < 5000; ++i) fields += "\"p" + std::to_string(i) + "\":0,";
+  expectRefused(replaced(json_, R"("params":{)", fields), "the limit is 4096");
+
+  std::string values = "0";
+  while (values.size() < 32'000'000) values += ',' + values;
+  EXPECT_THAT(sandbox_.cts({"render", sandbox_.write("many.json", '[' + values + ']')}).errors,
+              HasSubstr("limit of 16000000 values"));
+
+  // A small file whose cases all refer to one large text.
+  sandbox_.write("small.json", replaced(reportToJson(sampleReport(600)), "cuCtxSynchronize",
+                                        std::string(1 << 20, 'x')));
+  EXPECT_THAT(sandbox_.cts({"render", "small.json"}).errors, HasSubstr("refer to more than"));
+}
+
+}  // namespace
+}  // namespace gb10

@@ -1,0 +1,98 @@
+#include <cstdio>
+#include <map>
+
+#include "fixtures/golden/golden_device.h"
+#include "tests/stand_in/stand_in.h"
+
+namespace gb10::stand_in {
+
+int attribute(CUdevice_attribute which) {
+  static const std::map<int, int> values = [] {
+    std::map<int, int> byId;
+    for (const GoldenValue& known :
+         readGoldenDevice(Path(GB10_CTS_SOURCE_DIR) / "golden/devices", "gb10").values) {
+      byId[known.attribute.id] = known.value;
+    }
+    return byId;
+  }();
+  return values.contains(which) ? values.at(which) : 0;
+}
+
+}  // namespace gb10::stand_in
+
+namespace {
+
+namespace stand_in = gb10::stand_in;
+
+constexpr size_t kTotalBytes = size_t{119} << 30;
+
+template <class T>
+CUresult give(T* destination, T value) {
+  *destination = value;
+  return CUDA_SUCCESS;
+}
+
+}  // namespace
+
+CUresult cuInit(unsigned) { return stand_in::admit("cuInit"); }
+CUresult cuDriverGetVersion(int* version) { return give(version, 13000); }
+CUresult cuDeviceGetCount(int* count) { return give(count, 1); }
+CUresult cuDeviceGet(CUdevice* device, int) { return give(device, 0); }
+CUresult cuDeviceTotalMem(size_t* bytes, CUdevice) { return give(bytes, kTotalBytes); }
+
+CUresult cuDeviceGetName(char* name, int size, CUdevice) {
+  const std::string other = stand_in::scripted("name");
+  std::snprintf(name, size, "%s (stand-in)", other.empty() ? "NVIDIA GB10" : other.c_str());
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
+  if (which <= 0 || which >= CU_DEVICE_ATTRIBUTE_MAX) return CUDA_ERROR_INVALID_VALUE;
+  return give(value, stand_in::attribute(which));
+}
+
+CUresult cuMemGetInfo(size_t* free, size_t* total) {
+  *free = kTotalBytes / 2;
+  return give(total, kTotalBytes);
+}
+
+CUresult cuCtxGetCurrent(CUcontext* context) {
+  static char theContext;
+  return give(context, reinterpret_cast<CUcontext>(&theContext));
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
+  cuCtxGetCurrent(context);
+  return stand_in::admit("cuDevicePrimaryCtxRetain");
+}
+
+CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
+CUresult cuCtxGetDevice(CUdevice* device) { return give(device, 0); }
+CUresult cuStreamCreate(CUstream* stream, unsigned) { return give<CUstream>(stream, nullptr); }
+CUresult cuStreamDestroy(CUstream) { return CUDA_SUCCESS; }
+
+CUresult cuGetErrorName(CUresult code, const char** name) {
+#define NAMED(error) \
+  { error, #error }
+  static const std::map<CUresult, const char*> names = {
+      NAMED(CUDA_SUCCESS),
+      NAMED(CUDA_ERROR_INVALID_VALUE),
+      NAMED(CUDA_ERROR_OUT_OF_MEMORY),
+      NAMED(CUDA_ERROR_NO_DEVICE),
+      NAMED(CUDA_ERROR_INVALID_IMAGE),
+      NAMED(CUDA_ERROR_NO_BINARY_FOR_GPU),
+      NAMED(CUDA_ERROR_INVALID_PTX),
+      NAMED(CUDA_ERROR_UNSUPPORTED_PTX_VERSION),
+      NAMED(CUDA_ERROR_NOT_FOUND),
+      NAMED(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES),
+      NAMED(CUDA_ERROR_LAUNCH_FAILED),
+      NAMED(CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE),
+      NAMED(CUDA_ERROR_NOT_SUPPORTED),
+      NAMED(CUDA_ERROR_SYSTEM_DRIVER_MISMATCH),
+      NAMED(CUDA_ERROR_INVALID_CLUSTER_SIZE)};
+#undef NAMED
+  *name = names.contains(code) ? names.at(code) : nullptr;
+  return *name != nullptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuGetErrorString(CUresult, const char** text) { return give(text, "from the stand-in"); }

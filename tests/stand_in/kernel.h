@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "fixtures/cubin/cubin.h"
+#include "tests/stand_in/stand_in.h"
+
+struct CUfunc_st {
+  gb10::KernelInfo info;
+  int64_t dynamicSharedLimit = 0;
+
+  int maxThreads() const;
+  /// How many blocks fit one multiprocessor.
+  int residentBlocks(uint64_t threads, uint64_t dynamicSharedBytes) const;
+};
+
+struct CUmod_st {
+  /// PTX is taken on trust: any kernel is found in it, and needs nothing.
+  bool isPtx = false;
+  std::map<std::string, CUfunc_st> functions;
+};

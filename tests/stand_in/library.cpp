@@ -1,0 +1,37 @@
+// Context-independent libraries, as libgb10cts_ssm.so loads its fatbin. A library is a module here.
+
+#include <cstring>
+
+#include "fixtures/cubin/device_fit.h"
+#include "tests/stand_in/stand_in.h"
+
+namespace {
+
+/// A fatbin's header is 16 bytes, and ends with the size of what follows.
+gb10::ByteView fatbinAt(const void* start) {
+  const auto* const bytes = static_cast<const uint8_t*>(start);
+  uint64_t size = 0;
+  std::memcpy(&size, bytes + 8, sizeof size);
+  return {bytes, 16 + size};
+}
+
+}  // namespace
+
+CUresult cuLibraryLoadData(CUlibrary* library, const void* fatbin, CUjit_option*, void**, unsigned,
+                           CUlibraryOption*, void**, unsigned) {
+  for (const gb10::GpuImage& image : gb10::findImages(fatbinAt(fatbin)).images) {
+    if (image.kind != gb10::GpuImage::Kind::kCubin || gb10::whyImageIsRefused(image, 121)) continue;
+    CUmodule module = nullptr;
+    const CUresult result = cuModuleLoadDataEx(&module, unpack(image).data(), 0, nullptr, nullptr);
+    *library = reinterpret_cast<CUlibrary>(module);
+    return result;
+  }
+  return CUDA_ERROR_NO_BINARY_FOR_GPU;
+}
+
+CUresult cuLibraryGetKernel(CUkernel* kernel, CUlibrary library, const char* name) {
+  CUfunction function = nullptr;
+  const CUresult result = cuModuleGetFunction(&function, reinterpret_cast<CUmodule>(library), name);
+  *kernel = reinterpret_cast<CUkernel>(function);
+  return result;
+}

@@ -1,0 +1,137 @@
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <utility>
+
+#include <unistd.h>
+
+#include "support/error.h"
+#include "support/text.h"
+#include "tests/stand_in/kernel.h"
+
+namespace {
+
+using gb10::stand_in::admit;
+using gb10::stand_in::attribute;
+
+constexpr int kDeviceSm = 121;
+
+int64_t roundedUp(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
+
+/// Each of a multiprocessor's four parts has a quarter of the registers, given out 256 at a time.
+int64_t warpsThatFitRegisters(unsigned registers) {
+  return attribute(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR) / 4 /
+         roundedUp(32 * std::max(registers, 1U), 256) * 4;
+}
+
+CUfunc_st functionOf(const gb10::KernelInfo& info) {
+  return {info, attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK) -
+                    static_cast<int64_t>(info.staticSharedBytes)};
+}
+
+std::string directive(std::string_view ptx, std::string_view name) {
+  const size_t start = ptx.find(name);
+  if (start == ptx.npos) throw gb10::InputError("no PTX");
+  const std::string_view rest = ptx.substr(start + name.size());
+  return std::string(gb10::trimmed(rest.substr(0, rest.find_first_of(",\n"))));
+}
+
+CUresult load(CUmod_st& module, const void* image) {
+  const gb10::ByteView bytes = gb10::cubinAt(image);
+  if (bytes.empty()) {
+    const std::string_view ptx = static_cast<const char*>(image);
+    module.isPtx = true;
+    if (std::stod(directive(ptx, ".version")) > 9.0) return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+    const gb10::Target target = gb10::Target::parse(directive(ptx, ".target"));
+    return gb10::whyPtxIsRefused(target, kDeviceSm) ? CUDA_ERROR_INVALID_PTX : CUDA_SUCCESS;
+  }
+  const gb10::CubinInfo cubin = gb10::readCubin(bytes);
+  if (gb10::whyCubinIsRefused(cubin.target, kDeviceSm)) return CUDA_ERROR_NO_BINARY_FOR_GPU;
+  if (!cubin.syscallImports.empty()) gb10::stand_in::log("syscalls " + std::to_string(getpid()));
+  for (const gb10::KernelInfo& kernel : cubin.kernels)
+    module.functions[kernel.name] = functionOf(kernel);
+  return CUDA_SUCCESS;
+}
+
+}  // namespace
+
+int CUfunc_st::maxThreads() const {
+  int64_t most = std::min<int64_t>(attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+                                   32 * warpsThatFitRegisters(info.registers));
+  if (const auto& bound = info.maxBlock)
+    most = std::min<int64_t>(most, (*bound)[0] * (*bound)[1] * (*bound)[2]);
+  return static_cast<int>(most);
+}
+
+int CUfunc_st::residentBlocks(uint64_t threads, uint64_t dynamicSharedBytes) const {
+  if (std::cmp_greater(threads, maxThreads()) ||
+      std::cmp_greater(dynamicSharedBytes, dynamicSharedLimit))
+    return 0;
+  const int64_t warps = std::max<int64_t>(roundedUp(threads, 32) / 32, 1);
+  const int64_t shared =
+      roundedUp(info.staticSharedBytes + dynamicSharedBytes +
+                    attribute(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK),
+                128);
+  return static_cast<int>(std::min<int64_t>(
+      {attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR),
+       attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR) / 32 / warps,
+       attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR) / shared,
+       warpsThatFitRegisters(info.registers) / warps}));
+}
+
+CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned, CUjit_option*, void**) {
+  if (const CUresult result = admit("cuModuleLoadDataEx")) return result;
+  auto loaded = std::make_unique<CUmod_st>();
+  try {
+    if (const CUresult result = load(*loaded, image)) return result;
+  } catch (const gb10::InputError&) {
+    return CUDA_ERROR_INVALID_IMAGE;
+  }
+  *module = loaded.release();
+  return CUDA_SUCCESS;
+}
+
+CUresult cuModuleUnload(CUmodule module) {
+  delete module;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
+  if (module->isPtx) module->functions.emplace(name, functionOf({.name = name}));
+  if (!module->functions.contains(name)) return CUDA_ERROR_NOT_FOUND;
+  *function = &module->functions.at(name);
+  constexpr unsigned kParameterBase = 0x380;
+  const bool isForeign = !module->isPtx && (*function)->info.parameterBase != kParameterBase &&
+                         !(*function)->info.parameters.empty();
+  return isForeign ? CUDA_ERROR_NOT_SUPPORTED : admit("cuModuleGetFunction");
+}
+
+CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset, size_t* size) {
+  if (index >= function->info.parameters.size()) return CUDA_ERROR_INVALID_VALUE;
+  *offset = function->info.parameters[index].offset;
+  *size = function->info.parameters[index].size;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuFuncGetAttribute(int* value, CUfunction_attribute which, CUfunction function) {
+  const std::map<CUfunction_attribute, int64_t> values = {
+      {CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function->maxThreads()},
+      {CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function->info.staticSharedBytes},
+      {CU_FUNC_ATTRIBUTE_NUM_REGS, function->info.registers},
+      {CU_FUNC_ATTRIBUTE_BINARY_VERSION, kDeviceSm},
+      {CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, function->dynamicSharedLimit}};
+  *value = values.contains(which) ? static_cast<int>(values.at(which)) : 0;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute which, int value) {
+  if (which == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) {
+    if (value < 0 ||
+        std::cmp_greater(value + function->info.staticSharedBytes,
+                         attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN))) {
+      return CUDA_ERROR_INVALID_VALUE;
+    }
+    function->dynamicSharedLimit = value;
+  }
+  return admit("cuFuncSetAttribute");
+}

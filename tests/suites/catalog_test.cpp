@@ -1,0 +1,126 @@
+// What must hold of every probe, whether or not there is a GPU that can run it.
+
+#include <map>
+#include <set>
+
+#include <gtest/gtest.h>
+
+#include "fixtures/probe/selection.h"
+#include "fixtures/toolchain/cache.h"
+#include "fixtures/toolchain/nvrtc.h"
+#include "fixtures/verdict/expectations.h"
+#include "support/error.h"
+#include "support/parallel.h"
+#include "support/text.h"
+#include "tests/support/sandbox.h"
+
+namespace gb10 {
+namespace {
+
+TEST(Catalog, ListsJustWhatGoogleTestCanSelect) {
+  const Sandbox box;
+  std::set<std::string> known;
+  std::string prefix;
+  for (const std::string& line :
+       split(box.run({buildFolder() / "bin/gb10-cts-suites", "--gtest_list_tests"}).output, '\n')) {
+    const std::string word = split(line, ' ').at(0);
+    if (line.starts_with(' ')) {
+      known.insert(prefix + word);
+    } else {
+      prefix = word;
+    }
+  }
+  const std::vector<std::string> listed = split(box.cts({"list"}).output, '\n');
+  EXPECT_EQ(listed.size(), known.size());
+  EXPECT_FALSE(listed.empty());
+  for (const std::string& id : listed) {
+    ASSERT_TRUE(known.contains(id)) << id;
+    ASSERT_EQ(id.find_first_of("-:*?"), id.npos) << id << " cannot be selected by its own name";
+  }
+}
+
+TEST(Catalog, EveryProbeSaysWhatItShowsAndHowItCanFail) {
+  std::set<const Probe*> silent;
+  for (const PlannedCase& planned : planCases()) {
+    const ProbeSpec& spec = planned.probe->spec();
+    const bool isExplained =
+        !spec.needsGpu || spec.omittable(planned.point->params) || !spec.whyNotOmittable.empty();
+    if (spec.about.empty() || !spec.source.starts_with("https://") || !isExplained)
+      silent.insert(planned.probe);
+  }
+  for (const Probe* const probe : silent) {
+    ADD_FAILURE() << probe->fullName() << " lacks about, a link as its source, or whyNotOmittable";
+  }
+}
+
+TEST(Catalog, EveryExpectationFileReads) {
+  size_t files = 0;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(sourceFolder() / "golden/expectations")) {
+    EXPECT_NO_THROW(ExpectationFile{entry.path()}) << entry.path();
+    ++files;
+  }
+  EXPECT_GT(files, 0);
+}
+
+std::vector<Target> targetsToCheck(const Build& build, const Opcode& opcode) {
+  if (!opcode.target.empty()) return {Target::parse(opcode.target)};
+  if (build.target) return {*build.target};
+  std::vector<Target> targets = {Target::parse("sm_90a"), Target::parse("sm_121a")};
+  std::erase_if(targets, [&](Target target) { return !build.isProvidedBy(target); });
+  return targets.empty() ? std::vector{Target::parse("sm_100a")} : targets;
+}
+
+std::string disassemble(const std::string& cubin) {
+  return cached("nvdisasm " + sha256(asBytes(cubin)), [&] {
+    const Sandbox box;
+    const ProcessResult ran = box.run({"nvdisasm", "--print-code", box.write("k.cubin", cubin)});
+    if (ran.status.code != 0) throw EnvironmentError("nvdisasm: " + ran.errors);
+    return ran.output;
+  });
+}
+
+std::string_view codeOf(std::string_view listing, const std::string& kernel) {
+  if (kernel.empty()) return listing;
+  listing.remove_prefix(std::min(listing.find(".text." + kernel + ":\n"), listing.size()));
+  return listing.substr(0, listing.find(".section"));
+}
+
+TEST(Catalog, EveryCubinHoldsItsOpcodes) {
+  if (runProcess({"sh", "-c", "command -v nvdisasm"}).status.code != 0)
+    GTEST_SKIP() << "nvdisasm is not in PATH";
+  setenv("GB10_CTS_CACHE_DIR", (buildFolder() / "cache").c_str(), 1);
+  struct Job {
+    Build build;
+    Target target;
+    std::set<std::pair<std::string, std::string>> kernelsAndOpcodes;
+  };
+  std::vector<Job> jobs;
+  std::map<std::string, size_t> jobOf;
+  for (const PlannedCase& planned : planCases()) {
+    for (const Build& build : planned.builds()) {
+      for (const Opcode& opcode : build.opcodes) {
+        for (const Target target : targetsToCheck(build, opcode)) {
+          const auto [place, isNew] = jobOf.emplace(target.name() + build.identity(), jobs.size());
+          if (isNew) jobs.push_back({build, target});
+          jobs[place->second].kernelsAndOpcodes.emplace(opcode.kernel, opcode.text);
+        }
+      }
+    }
+  }
+  EXPECT_FALSE(jobs.empty());
+  parallelFor(jobs.size(), [&](size_t index) {
+    const Job& job = jobs[index];
+    const std::string name = job.build.caseName() + " for " + job.target.name();
+    const Compilation& compiled = job.build.compile(job.target);
+    ASSERT_TRUE(compiled.succeeded) << name << '\n' << compiled.log;
+    const std::string listing = disassemble(compiled.image);
+    for (const auto& [kernel, opcode] : job.kernelsAndOpcodes) {
+      EXPECT_TRUE(contains(codeOf(listing, kernel), opcode))
+          << name << " lacks " << opcode << ' ' << kernel;
+    }
+  });
+}
+
+}  // namespace
+}  // namespace gb10

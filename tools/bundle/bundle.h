@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "reports/report.h"
+#include "support/files.h"
+
+namespace gb10 {
+
+struct BundleRequest {
+  std::string caseId;
+  uint64_t device = 0;
+  /// Whether the case may launch foreign machine code again, if its run did.
+  bool exploratory = false;
+  /// The user's files, where the run had any. A report holds only their names.
+  std::string probeFile;
+  std::string ptxas;
+};
+
+/// What a bundle holds, for its README and for the user.
+struct BundleContents {
+  /// The report, cut down to the case.
+  Report report;
+  /// The same case run again, if it was.
+  std::optional<Report> rerun;
+  /// Empty if there is a standalone program.
+  std::string whyNoProgram;
+  /// What else is missing, one sentence each.
+  std::vector<std::string> lacks;
+
+  const CaseResult& result() const { return report.cases.front(); }
+  /// Whether the case ended otherwise when it was run again.
+  bool endedOtherwise() const;
+};
+
+/// Runs the case again and fills `folder` with its bundle. Throws InputError for a case that cannot
+/// be bundled, and EnvironmentError if this machine does not make the report's images.
+BundleContents makeBundle(const Report& report, const BundleRequest& request, const Path& folder);
+
+/// Adds repro.cpp and replay.h to the captured steps in `folder`, or says why there is no program.
+std::string writeProgram(const Report& rerun, const Path& folder);
+
+std::string bundleReadme(const BundleContents& contents, const Path& folder);
+
+/// A tar archive of the folder that names no user and no time.
+std::string archiveOf(const Path& folder, bool compressed);
+
+}  // namespace gb10

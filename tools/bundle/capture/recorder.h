@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+
+#include "fixtures/probe/witness.h"
+#include "tools/bundle/capture/script.h"
+
+namespace gb10 {
+
+/// Captures a case into a folder, as layout.h describes. It sees the driver calls themselves, so
+/// that those which a probe makes on its own are either replayed too or known to be missing.
+class Recorder final : public Witness {
+ public:
+  /// Makes the process's one recorder. It must come before the first driver call.
+  static void install(Path folder);
+
+  void caseBegins() override;
+  void enters(Stage stage) override;
+  void compiles(const Build& build, Target target) override;
+  void attaches(std::string_view name, std::string_view text) override;
+  void uses(const Image& image) override;
+  void allocated(const GuardedBuffer& buffer) override;
+  void launches(const std::vector<Argument>& arguments) override { arguments_ = arguments; }
+  void compares(std::string_view what, ByteView actual, ByteView expected,
+                size_t elementBytes) override;
+  void caseEnded() override;
+
+ private:
+  friend struct RecordedCalls;
+
+  struct Output {
+    std::string name;
+    /// Where the probe received it.
+    const uint8_t* place;
+    Bytes bytes;
+    /// The expression for what came back.
+    std::string captured;
+    size_t comparedBytes = 0;
+  };
+
+  explicit Recorder(Path folder) : folder_(std::move(folder)) {}
+  static void* intercept(const char* name, void* entry);
+  void addCall(const std::string& statement);
+  void downloaded(CUdeviceptr address, ByteView bytes);
+  bool isGuardBand(CUdeviceptr address, size_t bytes) const;
+
+  Path folder_;
+  /// Exists while a case runs.
+  std::optional<Script> script_;
+  Stage stage_ = Stage::kLoad;
+  Stage writtenStage_ = Stage::kLoad;
+  bool awaitsLaunch_ = false;
+  std::optional<std::vector<Argument>> arguments_;
+  /// Each image's bytes and file.
+  std::vector<std::pair<Bytes, std::string>> images_;
+  /// Each buffer's start and end.
+  std::vector<std::pair<CUdeviceptr, CUdeviceptr>> buffers_;
+  std::vector<Output> outputs_;
+};
+
+}  // namespace gb10

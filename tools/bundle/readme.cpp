@@ -1,0 +1,88 @@
+#include <fmt/core.h>
+
+#include "reports/render/case_text.h"
+#include "reports/render/escape.h"
+#include "reports/render/groups.h"
+#include "support/text.h"
+#include "tools/bundle/bundle.h"
+#include "tools/bundle/capture/layout.h"
+
+namespace gb10 {
+namespace {
+
+constexpr std::string_view kHowToRun =
+    R"(It needs the CUDA Toolkit and a GPU of the same compute capability, and nothing of gb10-cts.
+In this folder:
+
+```sh
+nvcc -std=c++17 repro.cpp -o repro -lcuda && ./repro
+```
+
+It prints each call's result and exits with 1 if the case does not end as expected, 0 if it does,
+2 if it cannot run, and 3 if it ends in a way that only gb10-cts can judge.
+)";
+
+std::string programSection(const BundleContents& contents) {
+  if (!contents.whyNoProgram.empty()) {
+    return fmt::format("There is no standalone program: {}\n",
+                       codeSpan(contents.whyNoProgram, 600));
+  }
+  std::string text = "`repro.cpp` makes the case's Driver API calls.\n";
+  if (contents.rerun->settings.exploratory) {
+    text += "**It may launch machine code of another GPU, which can hang the machine.**\n";
+  }
+  return text.append(kHowToRun);
+}
+
+std::string fileTable(const BundleContents& contents, const Path& folder) {
+  std::string text = "| File | Holds |\n|---|---|\n";
+  const auto row = [&](const std::string& name, std::string_view holds) {
+    if (std::filesystem::exists(folder / name))
+      text += fmt::format("| {} | {} |\n", codeCell(name), holds);
+  };
+  row("report.json",
+      "The report, cut down to this case. `report.md` shows it, with the environment");
+  row("rerun.json", "The run that was captured for this bundle");
+  row(capture::kSources, "The kernels' source, and how to compile it");
+  row(capture::kData, "Inputs, expected output and the captured output, as little-endian bytes");
+  row(capture::kReference, "The CPU's result, for output that need not be exact");
+  for (const auto& [hash, image] : contents.report.images) {
+    const std::string origin =
+        image.sourceSha256.empty()
+            ? image.source
+            : fmt::format("{}/{}/{}", capture::kSources,
+                          image.sourceSha256.substr(0, capture::kShortHashDigits), image.source);
+    const std::string holds = fmt::format(
+        "{} for {}{}. It has the report's hash", codeCell(origin + ' ' + join(image.options, " ")),
+        codeCell(image.target), image.patchedFrom.empty() ? "" : ", **patched**");
+    for (const char* const extension : {"cubin", "ptx"}) {
+      row(fmt::format("{}/{}.{}", capture::kImages, hash.substr(0, capture::kShortHashDigits),
+                      extension),
+          holds);
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string bundleReadme(const BundleContents& contents, const Path& folder) {
+  const CaseResult& result = contents.result();
+  std::string text = fmt::format("# {}\n\nVerdict: {}, on {}.\n\n{}", codeSpan(result.id),
+                                 nameOf(result.verdict), codeSpan(describeDevice(contents.report)),
+                                 codeBlock(describeCase(contents.report, result), 8000));
+  if (contents.endedOtherwise()) {
+    text += fmt::format("\n**It ended otherwise when it was captured:** {}.\n",
+                        codeSpan(endingOf(contents.rerun->cases.front())));
+  } else if (contents.rerun) {
+    text += "\nIt ended in the same way when it was captured.\n";
+  }
+  text += fmt::format(
+      "\n## Running it\n\n{}\nWith gb10-cts:\n\n{}\n## Files\n\n{}", programSection(contents),
+      codeBlock(contents.report.replayCommand(result), 1000), fileTable(contents, folder));
+  if (!contents.lacks.empty()) text += "\n## What this bundle lacks\n\n";
+  for (const std::string& lack : contents.lacks) text += fmt::format("- {}\n", lack);
+  return text;
+}
+
+}  // namespace gb10

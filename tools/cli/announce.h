@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "reports/report.h"
+#include "tools/cli/command.h"
+
+namespace gb10 {
+
+/// Prints a report's summary and where it is, and gives the exit status of its verdict.
+Exit announce(const Report& report, const std::string& path);
+
+}  // namespace gb10

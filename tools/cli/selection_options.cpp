@@ -1,0 +1,61 @@
+#include "tools/cli/selection_options.h"
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/target.h"
+#include "support/text.h"
+
+namespace gb10 {
+namespace {
+
+void refuseIf(bool isWrong, const char* message) {
+  if (isWrong) throw InputError(message);
+}
+
+void readShard(const std::string& text, RunSettings& settings) {
+  const size_t slash = text.find('/');
+  refuseIf(slash == std::string::npos, "--shard: write it as I/N, such as 1/4");
+  settings.shardCount = parseNumber("--shard's N", text.substr(slash + 1), 1, 1000);
+  settings.shardIndex = parseNumber("--shard's I", text.substr(0, slash), 1, settings.shardCount);
+}
+
+}  // namespace
+
+void SelectionOptions::declare(Arguments& arguments) {
+  arguments.texts("--suite", given_.suites, "NAME", "Only this suite; may be repeated");
+  arguments.text("--filter", given_.filter, "GLOB", "Only the ids that match, as --gtest_filter");
+  arguments.text("--shard", shard_, "I/N", "Only part I of N, counted from 1");
+  arguments.flag("--offline", given_.offline, "Only what needs no GPU");
+  arguments.text("--target", given_.target, "TARGET", "What --offline compiles for (sm_121a)");
+  arguments.flag("--sabotage", given_.sabotage, "Corrupt each output; pass if its check fails");
+  arguments.text("--probe", given_.probeFile, "FILE", "Your own kernel, instead of the suites");
+  arguments.text("--ssm-library", given_.ssmLibrary, "FILE",
+                 "Your own conv, instead of the suites");
+  arguments.text("--ssm-symbol", given_.ssmSymbol, "NAME", "The function in --ssm-library");
+}
+
+RunSettings SelectionOptions::applyTo(RunSettings settings) const {
+  refuseIf(!given_.target.empty() && !given_.offline,
+           "--target needs --offline: on a GPU the target is the device's own");
+  refuseIf(given_.sabotage && given_.offline, "--sabotage needs a GPU, and --offline uses none");
+  refuseIf(given_.ssmLibrary.empty() != given_.ssmSymbol.empty(),
+           "--ssm-library and --ssm-symbol go together");
+  refuseIf(!given_.ssmLibrary.empty() && !given_.probeFile.empty(),
+           "--probe and --ssm-library cannot be in one run");
+  settings.suites = given_.suites;
+  settings.filter = given_.filter;
+  settings.offline = given_.offline;
+  settings.sabotage = given_.sabotage;
+  settings.probeFile = given_.probeFile;
+  settings.ssmSymbol = given_.ssmSymbol;
+  if (!shard_.empty()) readShard(shard_, settings);
+  if (!given_.target.empty()) settings.target = Target::parse(given_.target).name();
+  if (!given_.ssmLibrary.empty()) {
+    const MappedFile readable(given_.ssmLibrary);
+    // dlopen would look for a bare name in the system's folders.
+    settings.ssmLibrary = std::filesystem::absolute(given_.ssmLibrary);
+  }
+  return settings;
+}
+
+}  // namespace gb10

@@ -1,0 +1,73 @@
+#include "tools/bundle/bundle.h"
+
+#include <fmt/core.h>
+
+#include "reports/render/escape.h"
+#include "reports/render/groups.h"
+#include "reports/report_file.h"
+#include "support/error.h"
+#include "support/text.h"
+#include "tools/cli/command.h"
+#include "tools/cli/output.h"
+
+namespace gb10 {
+namespace {
+
+class BundleCommand : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.requiredText("report", report_, "FILE", "A report that run wrote");
+    arguments.requiredText("--case", request_.caseId, "ID", "The case to run again and bundle");
+    arguments.requiredText("-o,--output", output_, "FILE",
+                           "The archive: .tar.gz, or .tar for no compression");
+    arguments.number("--device", request_.device, 0, 1023, "The GPU's CUDA ordinal");
+    arguments.flag("--exploratory", request_.exploratory,
+                   "Launch foreign machine code again if the run did, which can hang the machine");
+    arguments.text("--probe", request_.probeFile, "FILE",
+                   "The run's probe file. Its kernels go into the bundle");
+    arguments.text("--ptxas", request_.ptxas, "FILE", "The run's assembler, if it named one");
+  }
+
+  Exit run() override {
+    const std::string extension = lowerCase(Path(output_).extension().string());
+    if (output_ == "-" || contains(" .zip .xz .bz2 .zst .7z ", ' ' + extension + ' ')) {
+      throw InputError(fmt::format("-o {}: a bundle is a .tar.gz or .tar file", output_));
+    }
+    requireOtherFile(output_, report_);
+    const Report report = readReport(report_);
+    requireWritable(output_, 0);
+
+    const TemporaryFolder scratch;
+    const Path folder = scratch.path() / "gb10-cts-bundle";
+    const BundleContents contents = makeBundle(report, request_, folder);
+    const std::string archive = archiveOf(folder, extension != ".tar");
+    writeFileAtomically(output_, archive);
+    fmt::print("Wrote {} ({} bytes).\n", output_, archive.size());
+    describe(contents);
+    return Exit::kPass;
+  }
+
+ private:
+  static void describe(const BundleContents& contents) {
+    if (contents.whyNoProgram.empty()) {
+      fmt::print("It has a standalone program; its README.md has the command.\n");
+    } else {
+      fmt::print("It has no standalone program: {}\n", oneLine(contents.whyNoProgram, 600));
+    }
+    for (const std::string& lack : contents.lacks) fmt::print("It lacks: {}\n", lack);
+    if (!contents.rerun) return;
+    fmt::print("Run again, the case ended {}: {}.\n",
+               contents.endedOtherwise() ? "OTHERWISE than in the report" : "as in the report",
+               endingOf(contents.rerun->cases.front()));
+  }
+
+  std::string report_;
+  std::string output_;
+  BundleRequest request_;
+};
+
+const bool kAdded = addCommand<BundleCommand>(
+    "bundle", "Pack one case with a program that reproduces it without gb10-cts");
+
+}  // namespace
+}  // namespace gb10

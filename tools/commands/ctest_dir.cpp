@@ -1,0 +1,38 @@
+#include <fmt/core.h>
+
+#include "support/error.h"
+#include "support/files.h"
+#include "tools/cli/command.h"
+
+namespace gb10 {
+namespace {
+
+class CtestDir : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.requiredText("DIR", folder_, "DIR", "The folder to make");
+  }
+
+  Exit run() override {
+    constexpr std::string_view kHeading = "# Written by gb10-cts ctest-dir.\n";
+    const Path file = Path(folder_) / "CTestTestfile.cmake";
+    std::error_code ignored;
+    if (std::filesystem::exists(file, ignored) && !readFile(file).starts_with(kHeading)) {
+      throw InputError(
+          fmt::format("{} belongs to something else; choose another folder", file.string()));
+    }
+    writeFileAtomically(file, fmt::format("{}include([==[{}]==])\n", kHeading,
+                                          (dataFolder() / "CTestEntries.cmake").string()));
+    fmt::print("ctest --test-dir {}\n", folder_);
+    return Exit::kPass;
+  }
+
+ private:
+  std::string folder_;
+};
+
+const bool kAdded =
+    addCommand<CtestDir>("ctest-dir", "Make a folder in which CTest runs the suite");
+
+}  // namespace
+}  // namespace gb10

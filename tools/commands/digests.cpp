@@ -1,0 +1,34 @@
+#include <cstdio>
+
+#include "fixtures/reference/conversion_digest.h"
+#include "support/files.h"
+#include "tools/cli/command.h"
+
+namespace gb10 {
+namespace {
+
+class Digests : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.text("-o,--output", output_, "FILE", "Write here instead of to standard output");
+  }
+
+  Exit run() override {
+    const std::string text = goldenDigestsText();
+    if (output_.empty()) {
+      std::fputs(text.c_str(), stdout);
+    } else {
+      writeFileAtomically(output_, text);
+    }
+    return Exit::kPass;
+  }
+
+ private:
+  std::string output_;
+};
+
+const bool kAdded =
+    addCommand<Digests>("digests", "Compute the convert suite's golden digests on the CPU");
+
+}  // namespace
+}  // namespace gb10

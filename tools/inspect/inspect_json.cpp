@@ -1,0 +1,92 @@
+#include <utility>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "support/text.h"
+#include "tools/inspect/inspect.h"
+
+namespace gb10 {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kFormatVersion = 1;
+
+/// Names come from the file, and need not be UTF-8.
+std::string dump(const Json& value) {
+  return value.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
+}
+
+Json toJson(const std::optional<KernelInfo::Shape>& shape) { return shape ? Json(*shape) : Json(); }
+
+Json toJson(const KernelInfo& kernel, GpuImage::Kind kind) {
+  const bool isCubin = kind == GpuImage::Kind::kCubin;
+  Json json;
+  json["name"] = kernel.name;
+  json["parameters"] = Json::array();
+  for (const KernelParameter& parameter : kernel.parameters) {
+    json["parameters"].push_back({{"offset", parameter.offset}, {"size", parameter.size}});
+  }
+  json["parameter_base"] = isCubin ? Json(kernel.parameterBase) : Json();
+  json["registers"] = isCubin ? Json(kernel.registers) : Json();
+  json["static_shared_bytes"] = kernel.staticSharedBytes;
+  json["required_cluster"] = toJson(kernel.requiredCluster);
+  json["required_block"] = toJson(kernel.requiredBlock);
+  json["max_block"] = toJson(kernel.maxBlock);
+  json["uses_tcgen05"] = kernel.usesTcgen05;
+  json["syscall_imports"] = isCubin ? Json(kernel.syscallImports) : Json();
+  return json;
+}
+
+Json toJson(const InspectedImage& inspected, const Inspection& inspection) {
+  const GpuImage& image = inspected.image;
+  Json json;
+  json["kind"] = image.kindName();
+  json["target"] = image.targetName();
+  json["module"] = image.module;
+  json["bytes"] = image.size;
+  json["compression"] = image.compressionName();
+  json["relocatable"] = image.isRelocatable;
+  if (image.ptxVersion != 0) {
+    json["ptx_version"] = fmt::format("{}.{}", image.ptxVersion / 10, image.ptxVersion % 10);
+  }
+  if (!image.archiveMember.empty()) json["member"] = shortened(image.archiveMember, 4096);
+  if (!image.source.empty()) json["source"] = shortened(image.source, 4096);
+  if (inspection.device) json["loads"] = !inspected.refusal;
+  if (inspected.refusal) json["reason"] = *inspected.refusal;
+  if (inspection.listsKernels) json["kernels"] = Json::array();
+  for (const InspectedKernel& kernel : inspected.kernels) {
+    if (inspection.listsKernels) json["kernels"].push_back(toJson(kernel.info, image.kind));
+    for (const std::string& limit : kernel.limitsPassed) {
+      json["past_limits"].push_back({{"kernel", kernel.info.name}, {"reason", limit}});
+    }
+  }
+  return json;
+}
+
+}  // namespace
+
+void printAsJson(const Inspection& inspection) {
+  Json head;
+  head["schema_version"] = kFormatVersion;
+  head["file"] = inspection.file;
+  head["format"] = inspection.format;
+  head["modules"] = inspection.modules;
+  head["unknown_entries"] = inspection.unknownEntries;
+  if (inspection.device) {
+    head["for"] = inspection.device->name();
+    head["loadable_modules"] = inspection.loadableModules;
+  }
+  // One image at a time: a large library's kernels as one document would take hundreds of MB.
+  std::string text = dump(head);
+  text.pop_back();
+  fmt::print("{},\"images\":[", text);
+  std::string_view separator = "\n";
+  for (const InspectedImage& image : inspection.images) {
+    fmt::print("{}{}", std::exchange(separator, ",\n"), dump(toJson(image, inspection)));
+  }
+  fmt::print("\n]}}\n");
+}
+
+}  // namespace gb10

@@ -1,0 +1,61 @@
+#include "tools/runner/plan.h"
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+#include "tools/runner/gpu_lock.h"
+#include "tools/runner/host_facts.h"
+#include "tools/runner/worker.h"
+
+namespace gb10 {
+
+Plan makePlan(const RunSettings& settings) {
+  const TemporaryFolder folder;
+  const Path path = folder.path() / "journal";
+  JournalWriter writer(path);
+  writer.begin(settings, utcNow());
+  writer.environment(hostFacts());
+  JournalReader journal(path);
+  RunSettings patient = settings;
+  patient.timeoutSeconds = RunSettings().timeoutSeconds;
+  const WorkerEnd end = runWorker({.settings = patient, .journal = path}, journal);
+  if (journal.problem && journal.problem->kind == Problem::Kind::kInput) {
+    throw InputError(journal.problem->message);
+  }
+  if (!journal.hasPlan) {
+    throw EnvironmentError("cannot plan the run: " +
+                           (journal.problem ? journal.problem->message : end.describe()));
+  }
+  return {std::move(journal), readFile(path)};
+}
+
+GpuCheck checkGpu(const RunSettings& settings) {
+  const std::string id = "launch/Baseline.Run/block32";
+  const TemporaryFolder folder;
+  const Path path = folder.path() / "journal";
+  JournalWriter(path).plan({{.id = id}});
+  JournalReader journal(path);
+  const RunSettings plain = {.device = settings.device,
+                             .timeoutSeconds = std::max(settings.timeoutSeconds, 1.0)};
+  const WorkerEnd end = runWorker({.settings = plain, .journal = path, .cases = {id}}, journal);
+
+  GpuCheck check{journal.problem, journal.report.environment};
+  const CaseResult* const result = journal.latest;
+  if (!check.problem && (result == nullptr || result->verdict != Verdict::kPass)) {
+    check.problem = {.message = "a known-good kernel does not run: " +
+                                (result != nullptr ? result->reason : end.describe())};
+  }
+  return check;
+}
+
+GpuCheck checkGpuInTurn() {
+  const GpuLock turn;
+  return checkGpu({});
+}
+
+bool GpuCheck::mayGoOffline() const {
+  return problem && problem->kind == Problem::Kind::kNoGpu &&
+         !environmentFlag("GB10_CTS_REQUIRE_GPU");
+}
+
+}  // namespace gb10

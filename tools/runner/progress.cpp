@@ -1,0 +1,29 @@
+#include "tools/runner/progress.h"
+
+#include <fmt/core.h>
+
+namespace gb10 {
+namespace {
+
+constexpr const char* kClearLine = "\r\033[K";
+
+}  // namespace
+
+Progress::Progress() : isTerminal_(isatty(STDERR_FILENO) != 0) {}
+
+Progress::~Progress() {
+  if (isTerminal_) std::fputs(kClearLine, stderr);
+}
+
+void Progress::show(const JournalReader& journal) {
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_) return;
+  next_ = now + std::chrono::milliseconds(isTerminal_ ? 100 : 5000);
+  const CaseResult* const current = journal.inFlight ? &*journal.inFlight : journal.latest;
+  const std::string line = fmt::format(
+      "[{}/{}] {}", journal.results, journal.report.cases.size() * journal.report.settings.repeat,
+      current != nullptr ? current->suite + '/' + current->probe : "compiling");
+  std::fputs((isTerminal_ ? kClearLine + line : line + '\n').c_str(), stderr);
+}
+
+}  // namespace gb10

@@ -1,0 +1,27 @@
+#include "tools/runner/request.h"
+
+#include "reports/from_json.h"
+#include "reports/to_json.h"
+
+namespace gb10 {
+
+std::string WorkerRequest::toJsonText() const {
+  return oneLine({{"settings", toJson(settings)},
+                  {"journal", journal},
+                  {"cases", cases},
+                  {"prepares", prepares},
+                  {"takes_syscall_images", takesSyscallImages},
+                  {"capture_folder", captureFolder}});
+}
+
+WorkerRequest WorkerRequest::read(const std::string& path) {
+  const JsonReader root = JsonReader::open(path, UINT64_MAX);
+  return {readSettings(root.at("settings")),
+          root.at("journal").text(),
+          root.at("cases").texts(),
+          root.at("prepares").boolean(),
+          root.at("takes_syscall_images").boolean(),
+          root.at("capture_folder").text()};
+}
+
+}  // namespace gb10

@@ -1,0 +1,147 @@
+#include "tools/runner/supervisor.h"
+
+#include <fmt/core.h>
+
+#include "fixtures/verdict/judge.h"
+#include "support/error.h"
+#include "tools/runner/gpu_lock.h"
+#include "tools/runner/interruption.h"
+#include "tools/runner/plan.h"
+#include "tools/runner/progress.h"
+#include "tools/runner/worker.h"
+
+namespace gb10 {
+namespace {
+
+[[noreturn]] void stopFor(const Problem& problem) {
+  if (problem.kind == Problem::Kind::kInput) throw InputError(problem.message);
+  throw EnvironmentError(problem.kind == Problem::Kind::kNoGpu
+                             ? problem.message + ". Use --offline for what needs none"
+                             : problem.message);
+}
+
+void requireNoInterruption() {
+  if (wasInterrupted()) throw EnvironmentError("it was interrupted. Go on with --resume");
+}
+
+/// Throws EnvironmentError when the run cannot go on.
+class Supervisor {
+ public:
+  Supervisor(WorkerRequest request, JournalReader& journal)
+      : request_(std::move(request)), journal_(journal) {}
+
+  void run() {
+    std::optional<GpuLock> turn;
+    if (journal_.needsGpu) turn.emplace();
+    takeUpEarlierRun();
+    for (size_t round = 1; round <= request_.settings.repeat; ++round) {
+      for (const bool withSyscalls : {false, true}) {
+        request_.takesSyscallImages = withSyscalls;
+        while (!(request_.cases = remaining(round, withSyscalls)).empty()) runOneWorker();
+      }
+    }
+  }
+
+ private:
+  bool usesGpu() const { return journal_.report.environment.contains("device"); }
+
+  std::vector<std::string> remaining(size_t round, bool withSyscalls) const {
+    std::vector<std::string> ids;
+    for (const CaseResult& result : journal_.report.cases) {
+      if (result.attempts.size() >= round || abandoned(result)) continue;
+      if (journal_.deferred.contains(result.id) == withSyscalls) ids.push_back(result.id);
+    }
+    return ids;
+  }
+
+  static bool abandoned(const CaseResult& result) {
+    return !result.attempts.empty() && result.attempts.back().verdict == Verdict::kNotRun;
+  }
+
+  void takeUpEarlierRun() {
+    journal_.problem.reset();
+    if (usesGpu()) {
+      const GpuCheck check = checkGpu(request_.settings);
+      if (check.problem) stopFor(*check.problem);
+      for (const char* const section : {"device", "driver"}) {
+        if (check.environment.at(section) == journal_.report.environment.at(section)) continue;
+        throw InputError(
+            fmt::format("--resume: the {} is not the one that the run began on", section));
+      }
+    }
+    if (!journal_.inFlight) return;
+    charge({.obstacle = "It was running when the run was killed or the machine went down, and may "
+                        "be the cause, so it was not run again. Replay it on its own."});
+  }
+
+  /// Ends the case that the journal shows as started.
+  void charge(Observation observation) {
+    CaseResult result = *journal_.inFlight;
+    observation.stage = result.stage.value_or(Stage::kCompile);
+    observation.patched = result.patched;
+    const ProbeInfo& probe = journal_.report.probes[result.suite + '/' + result.probe];
+    conclude(result, observation, result.expectation.value_or(Expectation{.source = probe.source}));
+    if (observation.outcome == Outcome::kTimeout) {
+      result.durationMs = 1000 * request_.settings.timeoutSeconds;
+    }
+    JournalWriter(request_.journal).result(std::move(result));
+    journal_.catchUp();
+  }
+
+  void runOneWorker() {
+    const auto settled = [&] { return journal_.results + journal_.deferred.size(); };
+    const size_t settledBefore = settled();
+    const size_t signsBefore = journal_.signsOfLife;
+    const WorkerEnd end = runWorker(request_, journal_, [&] { progress_.show(journal_); });
+    requireNoInterruption();
+    if (journal_.problem) stopFor(*journal_.problem);
+    if (end.status.code == kWorkerCannotJournal) throw EnvironmentError(end.describe());
+
+    if (journal_.inFlight && end.timedOut) {
+      charge({.outcome = Outcome::kTimeout,
+              .detail =
+                  fmt::format("no result in {} s (--timeout)", request_.settings.timeoutSeconds)});
+    } else if (journal_.inFlight) {
+      charge({.outcome = Outcome::kCrash, .detail = end.describe()});
+    }
+    if (end.isStuck) throw EnvironmentError("a worker outlived SIGKILL, so the driver is stuck");
+    if (settled() == settledBefore) {
+      // Without compiling ahead, whatever ended the worker is charged to the case that needs it.
+      const bool diedCompiling = request_.prepares && journal_.signsOfLife > signsBefore;
+      if (!diedCompiling) throw EnvironmentError("before it ran a case, " + end.describe());
+      request_.prepares = false;
+    } else if (!end.isClean() && usesGpu()) {
+      requireWorkingGpu();
+    }
+  }
+
+  void requireWorkingGpu() const {
+    const std::optional<Problem> problem = checkGpu(request_.settings).problem;
+    requireNoInterruption();
+    if (!problem) return;
+    throw EnvironmentError(fmt::format("after {}, {}",
+                                       journal_.latest != nullptr ? journal_.latest->id : "a crash",
+                                       problem->message));
+  }
+
+  WorkerRequest request_;
+  JournalReader& journal_;
+  Progress progress_;
+};
+
+}  // namespace
+
+std::string supervise(const RunSettings& settings, const std::string& journalPath,
+                      JournalReader& journal, const std::string& captureFolder) {
+  try {
+    Supervisor({.settings = settings, .journal = journalPath, .captureFolder = captureFolder},
+               journal)
+        .run();
+    return {};
+  } catch (const EnvironmentError& error) {
+    const std::string_view cause = error.what();
+    return fmt::format("The run stopped: {}{}", cause, cause.ends_with('.') ? "" : ".");
+  }
+}
+
+}  // namespace gb10

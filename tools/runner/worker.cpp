@@ -1,0 +1,103 @@
+#include "tools/runner/worker.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+#include "tools/runner/interruption.h"
+
+namespace gb10 {
+namespace {
+
+constexpr Seconds kPollInterval{0.005};
+/// An interrupted worker gets this long to end its case, which --resume would otherwise leave out.
+constexpr Seconds kGrace{2};
+
+/// For opening the driver, and for each compilation before the first case.
+Seconds setUpTimeout(const WorkerRequest& request) {
+  const double caseSeconds = request.settings.timeoutSeconds;
+  return Seconds(std::clamp(10 * caseSeconds, 10.0, std::max(120.0, caseSeconds)));
+}
+
+/// GoogleTest's variables could leave cases out, repeat them or write files. Shuffling is harmless.
+ProcessOptions workerOptions(const Path& folder) {
+  // A worker that is killed cannot remove its own temporary files.
+  ProcessOptions options{.environment = {{"TMPDIR", folder}}};
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view setting = *entry;
+    const std::string name(setting.substr(0, setting.find('=')));
+    if (name.starts_with("GTEST_") && name != "GTEST_SHUFFLE" && name != "GTEST_RANDOM_SEED") {
+      options.environment[name] = std::nullopt;
+    }
+  }
+  for (const char* const name : {"TESTBRIDGE_TEST_ONLY", "XML_OUTPUT_FILE"}) {
+    options.environment[name] = std::nullopt;
+  }
+  return options;
+}
+
+/// Whole lines only, so that redaction sees whole paths.
+std::string lastLinesOf(const Path& log) {
+  constexpr size_t kMostBytes = 600;
+  const MappedFile file(log);
+  std::string_view text = trimmed(asText(file.bytes()));
+  if (text.size() > kMostBytes) {
+    text.remove_prefix(std::min(text.find('\n', text.size() - kMostBytes), text.size()));
+  }
+  return std::string(trimmed(text));
+}
+
+}  // namespace
+
+std::string WorkerEnd::describe() const {
+  const std::string text =
+      timedOut ? "the worker missed its deadline" : "the worker ended with " + status.describe();
+  return lastWords.empty() ? text : fmt::format("{}, after it printed: {}", text, lastWords);
+}
+
+WorkerEnd runWorker(const WorkerRequest& request, JournalReader& journal,
+                    const std::function<void()>& onProgress) {
+  const TemporaryFolder folder;
+  const Path requestFile = folder.path() / "request.json";
+  const Path log = folder.path() / "output";
+  writeFileAtomically(requestFile, request.toJsonText(), Durability::kUnsynced);
+  // Relayed to CTest, a line of a child's could pass for GoogleTest's mark of a skipped test.
+  const Descriptor output(open(log.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  Child child({programFolder() / "gb10-cts-suites", "--request=" + requestFile.string()},
+              workerOptions(folder.path()), output.get(), output.get());
+
+  WorkerEnd end;
+  std::optional<ExitStatus> status;
+  size_t signsOfLife = journal.signsOfLife;
+  auto lastSign = std::chrono::steady_clock::now();
+  while (!(status = child.wait(kPollInterval))) {
+    journal.catchUp();
+    if (onProgress) onProgress();
+    // A plan is soon made, and the report of an interrupted run needs one.
+    if (wasInterrupted() && !request.cases.empty()) {
+      kill(child.pid(), SIGTERM);
+      status = child.wait(kGrace);
+      break;
+    }
+    const auto now = std::chrono::steady_clock::now();
+    if (std::exchange(signsOfLife, journal.signsOfLife) != journal.signsOfLife) lastSign = now;
+    const Seconds allowed =
+        journal.inFlight ? Seconds(request.settings.timeoutSeconds) : setUpTimeout(request);
+    end.timedOut = now - lastSign > allowed;
+    if (end.timedOut) break;
+  }
+  end.isStuck = !child.kill();
+  journal.catchUp();
+  // A case that started just before the kill has not used up its time.
+  if (end.timedOut && journal.signsOfLife != signsOfLife) journal.inFlight.reset();
+  end.status = status.value_or(ExitStatus{.signal = SIGKILL});
+  end.lastWords = lastLinesOf(log);
+  return end;
+}
+
+}  // namespace gb10

@@ -1,0 +1,145 @@
+// The worker: it tells the supervisor all through the journal.
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+
+#include "fixtures/probe/execution.h"
+#include "fixtures/probe/probe.h"
+#include "fixtures/toolchain/ptxas.h"
+#include "support/process.h"
+#include "support/text.h"
+#include "tools/bundle/capture/recorder.h"
+#include "tools/runner/request.h"
+#include "tools/worker/modes.h"
+
+namespace gb10 {
+namespace {
+
+std::atomic<bool> isInCase = false;
+std::atomic<bool> isAskedToStop = false;
+
+/// Tearing a context down takes time, and after a fault it can hang.
+[[noreturn]] void leave(int status) { std::_Exit(status); }
+
+bool needGpu(const std::vector<PlannedCase>& cases) {
+  return std::ranges::any_of(
+      cases, [](const PlannedCase& planned) { return planned.probe->spec().needsGpu; });
+}
+
+void writePlan(JournalWriter& journal) {
+  const std::vector<PlannedCase> cases = planCases();
+  if (cases.empty()) {
+    throw InputError(
+        std::string("these options select no case; `gb10-cts list` shows the ids") +
+        (runSettings().offline ? ", and --offline leaves out those that need a GPU" : ""));
+  }
+  std::vector<CaseResult> blanks;
+  const Probe* probe = nullptr;
+  for (const PlannedCase& planned : cases) {
+    if (std::exchange(probe, planned.probe) != planned.probe) {
+      journal.probe(probe->fullName(),
+                    {probe->spec().about, probe->spec().source, probe->spec().needsGpu});
+    }
+    blanks.push_back(planned.blankResult());
+  }
+  journal.plan(blanks);
+}
+
+Environment factsOf(const Workbench& bench) {
+  Environment facts = {{"toolkit", {{"nvrtc", nvrtcRelease()}, {"target", bench.target.name()}}}};
+  if (const std::string& chosen = runSettings().ptxas; !chosen.empty()) {
+    facts["toolkit"].set("tested_ptxas", Ptxas(chosen).release());
+  }
+  if (!bench.device) return facts;
+  const Device& device = *bench.device;
+  facts["device"] = {
+      {"name", device.name()},
+      {"compute_capability", bench.target.capability()},
+      {"multiprocessors", device.multiprocessors()},
+      {"max_shared_bytes_per_block", device.maxSharedBytes()},
+      {"max_threads_per_block", device.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)},
+      {"max_threads_per_multiprocessor",
+       device.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)},
+      {"integrated", device.isIntegrated()},
+      // A GB10's total moves by a few pages from boot to boot.
+      {"memory_gib", device.totalBytes() >> 30}};
+  const int api = device.apiVersion();
+  facts["driver"] = {
+      {"version", device.driverVersion().empty() ? "unknown" : device.driverVersion()},
+      {"api_version", std::to_string(api / 1000) + '.' + std::to_string(api % 1000 / 10)}};
+  return facts;
+}
+
+void runCase(const PlannedCase& planned, Workbench& bench, JournalWriter& journal) {
+  static const Probe* lastProbe = nullptr;
+  isInCase = true;
+  journal.start(planned.id);
+  if (std::exchange(lastProbe, planned.probe) != planned.probe) journal.sync();
+  std::optional<CaseResult> result = execute(planned, bench);
+  if (result) {
+    journal.result(std::move(*result));
+  } else {
+    journal.defer();
+  }
+  isInCase = false;
+  if (bench.contextIsLost) leave(kWorkerLostContext);
+  if (isAskedToStop) leave(0);
+}
+
+[[noreturn]] void runCases(const WorkerRequest& request, JournalWriter& journal) {
+  selection() = findCases(request.cases);
+  if (!request.captureFolder.empty()) Recorder::install(request.captureFolder);
+  Workbench bench({.journal = &journal,
+                   .takesSyscallImages = request.takesSyscallImages,
+                   .needsGpu = needGpu(selection()) || environmentFlag("GB10_CTS_REQUIRE_GPU")});
+  journal.environment(factsOf(bench));
+  journal.heartbeat();
+  if (request.prepares) prepare(selection(), bench);
+
+  caseRunner() = [&](const PlannedCase& planned) { runCase(planned, bench, journal); };
+  GTEST_FLAG_SET(catch_exceptions, false);
+  if (request.settings.shuffle) GTEST_FLAG_SET(shuffle, true);
+  testing::InitGoogleTest();
+  testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
+  delete listeners.Release(listeners.default_result_printer());
+  leave(RUN_ALL_TESTS());
+}
+
+Problem::Kind kindOf(const std::exception& error) {
+  if (dynamic_cast<const InputError*>(&error) != nullptr) return Problem::Kind::kInput;
+  if (dynamic_cast<const NoGpuError*>(&error) != nullptr) return Problem::Kind::kNoGpu;
+  return Problem::Kind::kEnvironment;
+}
+
+[[noreturn]] void serve(const WorkerRequest& request) {
+  JournalWriter journal(request.journal);
+  try {
+    if (!request.cases.empty()) runCases(request, journal);
+    writePlan(journal);
+    leave(0);
+  } catch (const std::exception& error) {
+    journal.problem({kindOf(error), error.what()});
+    leave(kWorkerJournalledProblem);
+  }
+}
+
+}  // namespace
+
+void serveRequest(const std::string& requestFile) {
+  dieWithParent();
+  std::signal(SIGTERM, [](int) {
+    isAskedToStop = true;
+    if (!isInCase) leave(0);
+  });
+  const WorkerRequest request = WorkerRequest::read(requestFile);
+  runSettings() = request.settings;
+  try {
+    serve(request);
+  } catch (const EnvironmentError& error) {
+    std::fputs(error.what(), stderr);
+    leave(kWorkerCannotJournal);
+  }
+}
+
+}  // namespace gb10
