@@ -20,6 +20,8 @@ target_include_directories(gb10_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(gb10_options INTERFACE
   # GCC fuses multiply and add on aarch64 by default, which would change the CPU references.
   -ffp-contract=off
+  # A failure names its probe's file as the repository does.
+  -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=
   -Wall -Wextra -Wshadow
   # Designated initialisers leave most fields at their defaults on purpose.
   -Wno-missing-field-initializers

@@ -7,7 +7,8 @@ namespace gb10 {
 /// window. This size keeps the window aligned for every swizzle.
 constexpr unsigned kControlBytes = 1024;
 
-enum class ReduceOp : unsigned { kAdd, kMin, kMax, kInc, kDec, kAnd, kOr, kXor };
+enum class ReduceOp : unsigned { kAdd, kMin, kMax, kInc, kDec, kAnd, kOr, kXor, kExch, kCas };
+/// Picks a kernel's instruction. The host has the properties of each in NumberType.
 enum class ElementType : unsigned {
   kU8,
   kU16,

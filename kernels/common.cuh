@@ -20,8 +20,7 @@ constexpr bool kOmit = true;
 constexpr bool kOmit = false;
 #endif
 
-// The same word as the host's kPoison.
-constexpr uint32_t kPoison = 0x7FA57FA5;
+#include "poison.h"
 
 #define READ_SPECIAL_REGISTER(name)                         \
   [] {                                                      \

@@ -50,7 +50,7 @@ struct Bound {
   double slack = 0;
 };
 
-struct Judgement {
+struct Accuracy {
   Bound bound;
   double exact = 0;
   // In the bound's metric.
@@ -169,7 +169,7 @@ inline double errorOf(const Evaluation& run, const Bound& bound, double exact) {
   return fmin(distance / unit, kRuledOut);
 }
 
-inline Judgement judgeEvaluation(const Evaluation& run) {
+inline Accuracy judgeEvaluation(const Evaluation& run) {
   const auto seen = [&](float operand) {
     return run.flushes && fabsf(operand) < kMinNormalFloat ? copysignf(0, operand) : operand;
   };

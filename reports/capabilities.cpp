@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "support/text.h"
+
 namespace gb10 {
 namespace {
 
@@ -23,7 +25,8 @@ int weightOf(Status status, const CaseResult& result) {
   const bool unexpected = result.verdict == Verdict::kFail ||
                           result.verdict == Verdict::kKnownIssue || result.agrees == false;
   switch (status) {
-    case Status::kWrong: return 5;
+    // An erratum is counted beside the forms that work.
+    case Status::kWrong: return result.erratum.empty() ? 5 : 1;
     case Status::kRefused: return unexpected ? 4 : 1;
     case Status::kWorksThroughDriverRoutine: return 3;
     case Status::kWorks: return 2;
@@ -51,10 +54,12 @@ std::string_view nameOf(Status status) {
 }
 
 std::string Capability::text() const {
-  if (status == Status::kWorksThroughDriverRoutine) return "works through a driver routine";
-  if (status == Status::kNotRun) return "not run";
-  if (status == Status::kRefused && stage) return fmt::format("refused at {}", nameOf(*stage));
-  return std::string(nameOf(status));
+  std::string words(nameOf(status));
+  if (status == Status::kWorksThroughDriverRoutine) words = "works through a driver routine";
+  if (status == Status::kNotRun) words = "not run";
+  if (status == Status::kRefused && stage) words = fmt::format("refused at {}", nameOf(*stage));
+  if (errata == 0) return words;
+  return fmt::format("{}, with an erratum in {}", words, counted(errata, "case"));
 }
 
 std::vector<Capability> capabilitiesOf(const Report& report) {
@@ -73,6 +78,7 @@ std::vector<Capability> capabilitiesOf(const Report& report) {
     Capability& row = rows[place->second];
     const Status status = statusOf(report, result);
     ++row.cases;
+    if (!result.erratum.empty()) ++row.errata;
     if (status == Status::kWorks || status == Status::kWorksThroughDriverRoutine) ++row.checked;
     if (const int weight = weightOf(status, result); weight > weights[place->second]) {
       weights[place->second] = weight;

@@ -18,8 +18,10 @@ struct Capability {
   size_t cases = 0;
   /// The cases whose output came back right.
   size_t checked = 0;
+  /// Those whose output is wrong just as an erratum says.
+  size_t errata = 0;
 
-  /// "works", "refused at compile".
+  /// "works", "works, with an erratum in 2 cases", "refused at compile".
   std::string text() const;
 };
 

@@ -123,6 +123,7 @@ RunSettings readSettings(const JsonReader& object) {
           .target = name("target"),
           .exploratory = object.booleanOr("exploratory", false),
           .sabotage = object.booleanOr("sabotage", false),
+          .strict = object.booleanOr("strict", false),
           .ptxas = name("ptxas"),
           .ssmLibrary = name("ssm_library"),
           .ssmSymbol = name("ssm_symbol"),
@@ -137,6 +138,7 @@ CaseResult readCase(const JsonReader& object) {
                     .feature = object.textOr("feature"),
                     .params = readFields(object.at("params")),
                     .durationMs = object.at("duration_ms").number(),
+                    .erratum = object.textOr("erratum"),
                     .patched = object.booleanOr("patched", false),
                     .images = textsOf(object, "images"),
                     .launch = object.textOr("launch")};

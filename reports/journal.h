@@ -58,7 +58,10 @@ class JournalWriter {
 /// The state of a run, as far as its journal has been read.
 class JournalReader {
  public:
-  explicit JournalReader(std::string path);
+  /// Adds one more result of a case to what is kept of it.
+  using AddAttempt = void (*)(CaseResult& kept, CaseResult next);
+
+  JournalReader(std::string path, AddAttempt addAttempt);
 
   /// Takes in the lines that have been added. A torn or damaged line is passed over, which at worst
   /// runs its case again. Throws InputError for a journal of a newer version.
@@ -66,7 +69,6 @@ class JournalReader {
   /// Goes on in a copy of the journal.
   void moveTo(std::string path);
 
-  /// Each case has its first failing result, or else its first, and all its attempts.
   Report report;
   bool hasBegun = false;
   bool hasPlan = false;
@@ -85,6 +87,7 @@ class JournalReader {
   void takeResult(CaseResult result);
   CaseResult& planned(const std::string& id);
 
+  AddAttempt addAttempt_;
   std::string path_;
   Descriptor file_;
   std::string unread_;

@@ -25,7 +25,9 @@ CaseResult readWholeCase(const JsonReader& object) {
 
 }  // namespace
 
-JournalReader::JournalReader(std::string path) { moveTo(std::move(path)); }
+JournalReader::JournalReader(std::string path, AddAttempt addAttempt) : addAttempt_(addAttempt) {
+  moveTo(std::move(path));
+}
 
 void JournalReader::moveTo(std::string path) {
   const off_t position = file_.isOpen() ? lseek(file_.get(), 0, SEEK_CUR) : 0;
@@ -105,14 +107,7 @@ void JournalReader::take(std::string_view line) {
 
 void JournalReader::takeResult(CaseResult result) {
   CaseResult& kept = planned(result.id);
-  std::vector<Attempt> attempts = std::move(kept.attempts);
-  attempts.push_back(
-      {result.stage, result.outcome, result.cudaError, result.verdict, result.reason});
-  if (attempts.size() == 1 ||
-      (result.verdict == Verdict::kFail && kept.verdict != Verdict::kFail)) {
-    kept = std::move(result);
-  }
-  kept.attempts = std::move(attempts);
+  addAttempt_(kept, std::move(result));
   latest = &kept;
   inFlight.reset();
   ++results;

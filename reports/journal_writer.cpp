@@ -12,7 +12,7 @@ namespace gb10 {
 namespace {
 
 std::string entry(std::string_view kind, const Json& body) {
-  return fmt::format("{{\"{}\":{}}}\n", kind, oneLine(body));
+  return fmt::format("{{\"{}\":{}}}\n", kind, jsonLine(body));
 }
 
 Json wholeCase(CaseResult result) {

@@ -23,6 +23,13 @@ std::string_view nameOf(RunVerdict verdict) {
   }
 }
 
+std::string factOf(const Environment& environment, const std::string& section,
+                   std::string_view name) {
+  const auto fields = environment.find(section);
+  const Value* value = fields == environment.end() ? nullptr : fields->second.find(name);
+  return value != nullptr ? value->text() : "";
+}
+
 size_t Report::count(Verdict wanted) const {
   return std::ranges::count(cases, wanted, &CaseResult::verdict);
 }
@@ -43,6 +50,7 @@ std::string Report::replayCommand(const CaseResult& result) const {
   if (settings.offline) add("--offline --target", settings.target);
   if (settings.exploratory) command += " --exploratory";
   if (settings.sabotage) command += " --sabotage";
+  if (settings.strict) command += " --strict";
   if (settings.repeat > 1) command += fmt::format(" --repeat {}", settings.repeat);
   add("--ptxas", settings.ptxas);
   add("--ssm-library", settings.ssmLibrary);

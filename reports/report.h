@@ -15,6 +15,10 @@ std::string_view nameOf(RunVerdict verdict);
 /// Facts by section: "device" and "driver" (absent offline), "toolkit", "host", "variables".
 using Environment = std::map<std::string, Fields>;
 
+/// A fact as text, or nothing.
+std::string factOf(const Environment& environment, const std::string& section,
+                   std::string_view name);
+
 struct ProbeInfo {
   std::string about;
   /// A link to the text that says what is right.

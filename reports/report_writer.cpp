@@ -18,7 +18,7 @@ class Lines {
     text_ += item;
   }
   void add(std::string_view key, std::string_view value) {
-    add(oneLine(key));
+    add(jsonLine(key));
     text_.append(": ").append(value);
   }
   std::string array() const { return "[" + text_ + "\n]"; }
@@ -36,9 +36,9 @@ class Table {
     const auto [place, isNew] = numbers_.try_emplace(value, numbers_.size());
     if (isNew) {
       if constexpr (std::is_same_v<T, Expectation>) {
-        lines.add(oneLine(toJson(value)));
+        lines.add(jsonLine(toJson(value)));
       } else {
-        lines.add(oneLine(value));
+        lines.add(jsonLine(value));
       }
     }
     return place->second;
@@ -59,11 +59,12 @@ Json summaryOf(const Report& report) {
 Lines capabilityLines(const Report& report) {
   Lines lines;
   for (const Capability& row : capabilitiesOf(report)) {
-    lines.add(oneLine({{"feature", row.feature},
-                       {"status", nameOf(row.status)},
-                       {"stage", row.stage ? Json(nameOf(*row.stage)) : Json()},
-                       {"cases", row.cases},
-                       {"checked", row.checked}}));
+    lines.add(jsonLine({{"feature", row.feature},
+                        {"status", nameOf(row.status)},
+                        {"stage", row.stage ? Json(nameOf(*row.stage)) : Json()},
+                        {"cases", row.cases},
+                        {"checked", row.checked},
+                        {"errata", row.errata}}));
   }
   return lines;
 }
@@ -79,25 +80,25 @@ std::string reportToJson(const Report& report) {
     if (result.expectation) object["expectation"] = expectations.numberOf(*result.expectation);
     if (!result.receipts.empty()) object["receipts"] = receipts.numberOf(result.receipts);
     if (result.verdict == Verdict::kFail) object["replay"] = report.replayCommand(result);
-    cases.add(oneLine(object));
+    cases.add(jsonLine(object));
   }
   Lines probes;
   for (const auto& [name, probe] : report.probes) {
-    probes.add(name, oneLine(toJson(probe)));
+    probes.add(name, jsonLine(toJson(probe)));
   }
   Lines images;
-  for (const auto& [hash, image] : report.images) images.add(hash, oneLine(toJson(image)));
+  for (const auto& [hash, image] : report.images) images.add(hash, jsonLine(toJson(image)));
 
   Lines top;
-  top.add("schema_version", oneLine(kReportSchemaVersion));
-  top.add("tool", oneLine({{"name", "gb10-cts"}, {"version", report.toolVersion}}));
-  top.add("verdict", oneLine(nameOf(report.verdict())));
-  if (!report.stopReason.empty()) top.add("stop_reason", oneLine(report.stopReason));
-  top.add("started_at", oneLine(report.startedAt));
-  top.add("duration_ms", oneLine(std::round(report.durationMs)));
-  top.add("settings", oneLine(toJson(withoutFolders(report.settings))));
-  top.add("environment", oneLine(toJson(report.environment)));
-  top.add("summary", oneLine(summaryOf(report)));
+  top.add("schema_version", jsonLine(kReportSchemaVersion));
+  top.add("tool", jsonLine({{"name", "gb10-cts"}, {"version", report.toolVersion}}));
+  top.add("verdict", jsonLine(nameOf(report.verdict())));
+  if (!report.stopReason.empty()) top.add("stop_reason", jsonLine(report.stopReason));
+  top.add("started_at", jsonLine(report.startedAt));
+  top.add("duration_ms", jsonLine(std::round(report.durationMs)));
+  top.add("settings", jsonLine(toJson(withoutFolders(report.settings))));
+  top.add("environment", jsonLine(toJson(report.environment)));
+  top.add("summary", jsonLine(summaryOf(report)));
   top.add("probes", probes.object());
   top.add("expectations", expectations.lines.array());
   top.add("receipts", receipts.lines.array());

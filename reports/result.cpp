@@ -21,7 +21,7 @@ constexpr auto namesOf(Verdict) {
   return std::array{"pass", "fail", "observed", "known_issue", "unsupported", "not_run"};
 }
 constexpr auto namesOf(Basis) {
-  return std::array{"receipt", "vendor_doc", "user", "measured", "inferred", "claim"};
+  return std::array{"receipt", "vendor_doc", "reference", "user", "measured", "inferred", "claim"};
 }
 
 template <class Enum>

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "reports/value.h"
+#include "support/required.h"
 
 namespace gb10 {
 
@@ -16,8 +17,9 @@ enum class Outcome { kOk, kRefused, kWrongOutput, kFault, kTimeout, kCrash };
 enum class Verdict { kPass, kFail, kObserved, kKnownIssue, kUnsupported, kNotRun };
 constexpr Verdict kVerdicts[] = {Verdict::kPass,       Verdict::kFail,        Verdict::kObserved,
                                  Verdict::kKnownIssue, Verdict::kUnsupported, Verdict::kNotRun};
-/// On whose word something is expected. kUser is a probe file's. The first four bind.
-enum class Basis { kReceipt, kVendorDoc, kUser, kMeasured, kInferred, kClaim };
+/// On whose word something is expected. kReference is this project's CPU model of an operation that
+/// NVIDIA does not define, and kUser is a probe file. All but the last two bind.
+enum class Basis { kReceipt, kVendorDoc, kReference, kUser, kMeasured, kInferred, kClaim };
 
 /// The spelling in reports and golden files.
 std::string_view nameOf(Stage stage);
@@ -36,14 +38,14 @@ struct Expectation {
   /// Where the case ends. For kOk, anything but kCompare says that no output is to be checked.
   Stage stage = Stage::kCompare;
   std::string cudaError;
-  Basis basis = Basis::kVendorDoc;
+  Required<Basis> basis;
   std::string source;
-  /// False if the evidence is about another device or driver.
+  /// False if the evidence is about another device, driver or toolkit.
   bool inScope = true;
   /// The request is illegal, so being accepted fails even where the exact error does not bind.
   bool illegal = false;
 
-  bool binds() const { return inScope && basis <= Basis::kMeasured; }
+  bool binds() const { return inScope && basis != Basis::kInferred && basis != Basis::kClaim; }
   auto operator<=>(const Expectation&) const = default;
 };
 
@@ -73,8 +75,10 @@ struct CaseResult {
   double durationMs = 0;
 
   std::optional<Expectation> expectation;
-  /// For the verdict kObserved.
+  /// Whether it ended as an expectation that does not bind says.
   std::optional<bool> agrees;
+  /// The id in golden/errata.json, if that is why the verdict is kKnownIssue.
+  std::string erratum;
   /// Whether it loaded or made an image that had been patched.
   bool patched = false;
   /// The SHA-256 of each image that it used.

@@ -26,6 +26,8 @@ struct RunSettings {
   std::string target = "sm_121a";
   bool exploratory = false;
   bool sabotage = false;
+  /// A case that goes against an expectation fails even if that does not bind.
+  bool strict = false;
 
   // The user's files, or empty. A report holds their names without the folders.
   std::string ptxas;

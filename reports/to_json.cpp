@@ -105,6 +105,7 @@ Json toJson(const RunSettings& settings) {
                  {"target", settings.target},
                  {"exploratory", settings.exploratory},
                  {"sabotage", settings.sabotage}};
+  if (settings.strict) object["strict"] = true;
   setUnlessEmpty(object, "ptxas", settings.ptxas);
   setUnlessEmpty(object, "ssm_library", settings.ssmLibrary);
   setUnlessEmpty(object, "ssm_symbol", settings.ssmSymbol);
@@ -125,6 +126,7 @@ Json toJson(const CaseResult& result) {
   addEnding(object, result);
   if (result.cudaErrorCode != 0) object["cuda_error_code"] = result.cudaErrorCode;
   if (result.agrees) object["agrees"] = *result.agrees;
+  setUnlessEmpty(object, "erratum", result.erratum);
   object["duration_ms"] = std::round(result.durationMs * 1000) / 1000;
   if (result.patched) object["patched"] = true;
   setUnlessEmpty(object, "images", result.images);
@@ -137,7 +139,7 @@ Json toJson(const CaseResult& result) {
   return object;
 }
 
-std::string oneLine(const Json& json) {
+std::string jsonLine(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

@@ -19,6 +19,6 @@ Json toJson(const RunSettings& settings);
 Json toJson(const CaseResult& result);
 
 /// On one line. Bytes that are not UTF-8, as a compiler's log may have, are replaced.
-std::string oneLine(const Json& json);
+std::string jsonLine(const Json& json);
 
 }  // namespace gb10

@@ -15,7 +15,7 @@ add_custom_command(OUTPUT ${fatbin}
           $<$<BOOL:${GB10_CTS_WERROR}>:-Werror=all-warnings>
           -arch=compute_80 -code=sm_90,sm_120,compute_80 ${kernels}/ssm_conv_tuned.cu -o ${fatbin}
   DEPENDS ${kernels}/ssm_conv_tuned.cu ${kernels}/ssm_conv_args.h ${kernels}/ssm_conv_types.cuh
-          ${kernels}/common.cuh
+          ${kernels}/common.cuh ${kernels}/poison.h
   COMMAND_EXPAND_LISTS VERBATIM)
 set_source_files_properties(embedded_kernels.cpp PROPERTIES
   COMPILE_DEFINITIONS GB10_CTS_SSM_FATBIN="${fatbin}" OBJECT_DEPENDS ${fatbin})

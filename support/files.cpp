@@ -4,9 +4,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/SmallString.h>
-#include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <sys/stat.h>
@@ -113,24 +111,12 @@ std::string readFile(const Path& path, uint64_t maxBytes) {
   return std::string(asText(MappedFile(path, maxBytes).bytes()));
 }
 
-std::string readTextFile(const Path& path, uint64_t maxBytes) {
-  std::string text = readFile(path, maxBytes);
-  const llvm::ArrayRef<char> raw(text.data(), text.size());
-  if (llvm::hasUTF16ByteOrderMark(raw)) {
-    std::string converted;
-    if (raw.size() % 2 != 0 || !llvm::convertUTF16ToUTF8String(raw, converted)) {
-      throw InputError(fmt::format("cannot read {}: it is damaged UTF-16", path.string()));
-    }
-    text = std::move(converted);
+std::string readFileIfAny(const Path& path) {
+  try {
+    return readFile(path);
+  } catch (const InputError&) {
+    return {};
   }
-  constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
-  size_t kept = 0;
-  for (size_t i = text.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0; i < text.size(); ++i) {
-    if (text[i] == '\r' && text[i + 1] == '\n') continue;
-    text[kept++] = text[i] == '\r' ? '\n' : text[i];
-  }
-  text.resize(kept);
-  return text;
 }
 
 void writeFileAtomically(const Path& path, std::string_view contents, Durability durability) {
@@ -158,6 +144,10 @@ TemporaryFolder::TemporaryFolder() {
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+}
+
+bool runsInContainer() {
+  return access("/.dockerenv", F_OK) == 0 || access("/run/.containerenv", F_OK) == 0;
 }
 
 Path programFolder() { return fs::read_symlink("/proc/self/exe").parent_path(); }

@@ -32,9 +32,8 @@ class MappedFile {
 /// A copy of a file's bytes. Fails as MappedFile does.
 std::string readFile(const Path& path, uint64_t maxBytes = UINT64_MAX);
 
-/// A text file as UTF-8 with LF line ends, whether it was saved with a byte-order mark, as UTF-16
-/// or with CRLF.
-std::string readTextFile(const Path& path, uint64_t maxBytes = UINT64_MAX);
+/// Nothing if it cannot be read, as with a file of /proc or /sys that this system lacks.
+std::string readFileIfAny(const Path& path);
 
 enum class Durability { kSynced, kUnsynced };
 
@@ -59,6 +58,8 @@ class TemporaryFolder {
  private:
   Path path_;
 };
+
+bool runsInContainer();
 
 /// The folder of the running program, where its sibling programs are.
 Path programFolder();

@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "support/error.h"
-#include "support/files.h"
 #include "support/text.h"
+#include "support/text_file.h"
 
 namespace gb10 {
 namespace {
@@ -112,13 +112,6 @@ JsonReader JsonReader::open(const std::string& path, uint64_t maxBytes) {
 
 JsonReader JsonReader::parse(std::string_view text, std::string origin) {
   if (trimmed(text).empty()) throw InputError(fmt::format("{}: it is empty", origin));
-  for (const std::string_view mark : {"\x1F\x8B", "\x28\xB5\x2F\xFD",
-                                      "\xFD"
-                                      "7zXZ",
-                                      "PK\x03\x04"}) {
-    if (text.starts_with(mark))
-      throw InputError(fmt::format("{}: it is compressed. Unpack it first", origin));
-  }
   // The parser would take it for the end of the text.
   if (const size_t zero = text.find('\0'); zero != text.npos) {
     throw InputError(

@@ -1,4 +1,7 @@
-gb10_library(gb10_runner runner gb10_verdict)
+gb10_library(gb10_command_line options gb10_reports)
+target_link_libraries(gb10_command_line PRIVATE CLI11::CLI11)
+
+gb10_library(gb10_runner runner gb10_toolchain gb10_verdict)
 
 gb10_library(gb10_bundle bundle gb10_probe gb10_runner)
 
@@ -8,11 +11,9 @@ gb10_library(gb10_proposal proposal gb10_golden gb10_reports)
 
 file(GLOB sources CONFIGURE_DEPENDS worker/*.cpp)
 add_executable(gb10-cts-suites ${sources})
-target_link_libraries(gb10-cts-suites PRIVATE gb10_suites gb10_bundle gb10_runner)
+target_link_libraries(gb10-cts-suites PRIVATE gb10_suites gb10_bundle gb10_command_line)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp commands/*.cpp inspect/*.cpp)
 add_executable(gb10-cts ${sources})
-target_link_libraries(gb10-cts PRIVATE CLI11::CLI11 gb10_bench gb10_bundle gb10_proposal)
+target_link_libraries(gb10-cts PRIVATE gb10_bench gb10_bundle gb10_command_line gb10_proposal)
 add_dependencies(gb10-cts gb10-cts-suites)
-set_source_files_properties(cli/main.cpp PROPERTIES
-  COMPILE_DEFINITIONS GB10_CTS_VERSION="${PROJECT_VERSION}")

@@ -2,6 +2,7 @@
 
 #include "reports/diff/diff.h"
 #include "reports/render/escape.h"
+#include "support/text.h"
 
 namespace gb10 {
 namespace {

@@ -51,6 +51,7 @@ Facts environmentFacts(const Report& report) {
                  {"run.repeat", std::to_string(settings.repeat)},
                  {"run.exploratory", Value(settings.exploratory).text()},
                  {"run.sabotage", Value(settings.sabotage).text()},
+                 {"run.strict", settings.strict ? "true" : ""},
                  {"run.offline", settings.offline ? settings.target : "false"},
                  {"run.ptxas", settings.ptxas},
                  {"run.known_issues", settings.knownIssues},
@@ -77,6 +78,7 @@ std::string stateOf(const CaseResult& result) {
   const bool plainPass = result.verdict == Verdict::kPass && result.outcome == Outcome::kOk &&
                          result.stage == Stage::kCompare;
   if (result.outcome && !plainPass) state += ", " + endingOf(result);
+  if (!result.erratum.empty()) state += ", erratum " + result.erratum;
   if (result.agrees == false) state += ", against the expectation";
   return state;
 }

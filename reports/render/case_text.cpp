@@ -49,16 +49,10 @@ std::string describeAttempts(const std::vector<Attempt>& attempts) {
 
 }  // namespace
 
-std::string factOf(const Report& report, const std::string& section, std::string_view name) {
-  const auto fields = report.environment.find(section);
-  const Value* value = fields == report.environment.end() ? nullptr : fields->second.find(name);
-  return value != nullptr ? value->text() : "";
-}
-
 std::string describeDevice(const Report& report) {
-  const std::string name = factOf(report, "device", "name");
+  const std::string name = factOf(report.environment, "device", "name");
   if (!name.empty()) {
-    return fmt::format("{} ({})", name, factOf(report, "device", "compute_capability"));
+    return fmt::format("{} ({})", name, factOf(report.environment, "device", "compute_capability"));
   }
   if (!report.settings.offline) return "no GPU";
   return fmt::format("no GPU (offline, for {})", report.settings.target);

@@ -6,9 +6,6 @@
 
 namespace gb10 {
 
-/// A fact of the report's environment as text, or nothing.
-std::string factOf(const Report& report, const std::string& section, std::string_view name);
-
 /// "NVIDIA GB10 (12.1)", or "no GPU (offline, for sm_121a)".
 std::string describeDevice(const Report& report);
 

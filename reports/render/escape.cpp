@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "reports/to_json.h"
 #include "support/text.h"
 
 namespace gb10 {
@@ -85,15 +86,11 @@ std::string escapeMarkup(std::string_view text) {
 }
 
 std::string jsonString(std::string_view text) {
-  std::string json = "\"";
-  for (const char character : withoutControls(text)) {
-    if (std::string_view("\"\\<\n\t").find(character) == std::string_view::npos) {
-      json += character;
-    } else {
-      json += fmt::format("\\u{:04x}", static_cast<int>(character));
-    }
+  std::string json;
+  for (const char character : jsonLine(withoutControls(text))) {
+    json += character == '<' ? "\\u003c" : std::string(1, character);
   }
-  return json + '"';
+  return json;
 }
 
 std::string cppString(std::string_view text) {
@@ -125,10 +122,6 @@ std::string codeBlock(std::string_view text, size_t maxBytes) {
   const std::string body =
       withShortBacktickRuns(shortened(withoutControls(trimmed(text)), maxBytes));
   return fmt::format("{0}text\n{1}\n{0}\n", fenceFor(body, 3), body);
-}
-
-std::string counted(size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace gb10

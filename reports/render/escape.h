@@ -1,6 +1,7 @@
 // Text from a report is somebody else's input. These keep it text in each format.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -11,7 +12,7 @@ namespace gb10 {
 std::string withoutControls(std::string_view text);
 
 /// Printable text on one line of at most `maxBytes`.
-std::string oneLine(std::string_view text, size_t maxBytes);
+std::string oneLine(std::string_view text, size_t maxBytes = SIZE_MAX);
 
 /// For content and quoted attributes of XML and HTML.
 std::string escapeMarkup(std::string_view text);
@@ -28,8 +29,5 @@ std::string codeSpan(std::string_view text, size_t maxBytes = 300);
 std::string codeCell(std::string_view text, size_t maxBytes = 300);
 /// A fenced block that the text cannot close.
 std::string codeBlock(std::string_view text, size_t maxBytes);
-
-/// "1 case", "3 cases".
-std::string counted(size_t count, std::string_view noun);
 
 }  // namespace gb10

@@ -55,7 +55,9 @@ CaseGroups groupCases(const Report& report, Verdict verdict) {
     const bool ran = verdict != Verdict::kUnsupported && verdict != Verdict::kNotRun;
     const std::string end = (result.patched ? "patched, " : "") + endingOf(result);
     // Two probes with wrong output seldom have one cause.
-    groups.add(ran ? fmt::format("{}/{}: {}", result.suite, result.probe, end) : result.suite,
+    groups.add(ran ? fmt::format("{}/{}: {}", result.suite, result.probe,
+                                 result.erratum.empty() ? end : result.erratum)
+                   : result.suite,
                result, result.reason);
   }
   return groups;

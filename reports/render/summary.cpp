@@ -15,9 +15,10 @@ namespace {
 std::string heading(const Report& report) {
   if (report.environment.contains("device")) {
     return fmt::format("{}, compute capability {}, driver {}, NVRTC {}\n",
-                       factOf(report, "device", "name"),
-                       factOf(report, "device", "compute_capability"),
-                       factOf(report, "driver", "version"), factOf(report, "toolkit", "nvrtc"));
+                       factOf(report.environment, "device", "name"),
+                       factOf(report.environment, "device", "compute_capability"),
+                       factOf(report.environment, "driver", "version"),
+                       factOf(report.environment, "toolkit", "nvrtc"));
   }
   if (!report.settings.offline) return "No GPU was used.\n";
   return fmt::format("Offline run for {}: no GPU was used, so no kernel ran.\n",
@@ -49,9 +50,10 @@ std::string section(const Report& report, std::string_view title, bool withRepla
   for (const CaseResult& result : report.cases) {
     if (!chosen(result)) continue;
     const std::string key =
-        result.outcome ? fmt::format("{}/{} {}", result.suite, result.probe,
-                                     describeEnd(*result.outcome, result.stage, result.cudaError))
-                       : result.reason;
+        !result.erratum.empty() ? result.erratum
+        : result.outcome        ? fmt::format("{}/{} {}", result.suite, result.probe,
+                                              describeEnd(*result.outcome, result.stage, result.cudaError))
+                                : result.reason;
     const auto [place, isNew] = groupOf.emplace(key, groups.size());
     if (isNew) groups.emplace_back(&result, 0);
     ++groups[place->second].second;
@@ -97,9 +99,16 @@ std::string summaryText(const Report& report) {
   };
   return heading(report) + countsBySuite(report) +
          section(report, "Failed", true, has(Verdict::kFail)) +
-         section(report, "Known issues", false, has(Verdict::kKnownIssue)) +
+         section(report, "Known issues", false,
+                 [](const CaseResult& result) {
+                   return result.verdict == Verdict::kKnownIssue && result.erratum.empty();
+                 }) +
+         section(report, "Errata: known defects of the GPU or toolkit, which do not fail the run",
+                 false, [](const CaseResult& result) { return !result.erratum.empty(); }) +
          section(report, "Observed, and not as expected", false,
-                 [](const CaseResult& result) { return result.agrees == false; }) +
+                 [](const CaseResult& result) {
+                   return result.verdict == Verdict::kObserved && result.agrees == false;
+                 }) +
          section(report, "Unsupported for lack of memory", false,
                  [](const CaseResult& result) {
                    return result.records.find("memory_needed_bytes") != nullptr;

@@ -11,7 +11,7 @@ namespace {
 constexpr char kFeature[] = "cluster launch control";
 constexpr char kFile[] = "cluster_launch_control.cu";
 
-std::string tryCancelSection() { return isaSynchronization("clusterlaunchcontrol-try-cancel"); }
+Citation tryCancelSection() { return isaSynchronization("clusterlaunchcontrol-try-cancel"); }
 
 void checkStealing(Case& test) {
   const Kernel kernel = test.kernel("k_launch_control");
@@ -60,15 +60,16 @@ Build inSoftware(const Params& params) {
 
 }  // namespace
 
-GB10_PROBE(
-    cluster, LaunchControl,
-    {.about = "Blocks cancel others and do their work, and all work is done exactly once.",
-     .source = tryCancelSection(),
-     .feature = kFeature,
-     .matrix = singleBlocks(),
-     .build = Build{.file = kFile, .needs = {"sm_100"}, .opcodes = {"UGETNEXTWORKID.SELFCAST"}},
-     .omittable = true,
-     .run = checkStealing})
+GB10_PROBE(cluster, LaunchControl,
+           {.about = "Blocks cancel others and do their work, and all work is done exactly once.",
+            .source = tryCancelSection(),
+            .feature = kFeature,
+            .matrix = singleBlocks(),
+            .build = Build{.file = kFile,
+                           .needs = {"clusterlaunchcontrol.try_cancel"},
+                           .opcodes = {"UGETNEXTWORKID.SELFCAST"}},
+            .omittable = true,
+            .run = checkStealing})
 
 GB10_PROBE(cluster, LaunchControlMulticast,
            {.about = "Clusters cancel others, and the response reaches each of their blocks.",
@@ -77,7 +78,7 @@ GB10_PROBE(cluster, LaunchControlMulticast,
             .matrix = wholeClusters(),
             .build = Build{.file = kFile,
                            .defines = {"MULTICAST"},
-                           .needs = {"sm_100f", "sm_110f", "sm_120f"},
+                           .needs = {"clusterlaunchcontrol.try_cancel.multicast"},
                            .opcodes = {"UGETNEXTWORKID.BROADCAST"}},
             .omittable = true,
             .run = checkStealing})

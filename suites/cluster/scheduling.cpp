@@ -8,10 +8,10 @@ namespace gb10 {
 namespace {
 
 constexpr char kFeature[] = "thread block clusters";
-constexpr char kOccupancy[] =
-    "https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html";
-constexpr char kGuide[] =
-    "https://docs.nvidia.com/cuda/cuda-c-programming-guide/#thread-block-clusters";
+const Citation kOccupancy =
+    vendorDoc("https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html");
+const Citation kGuide =
+    vendorDoc("https://docs.nvidia.com/cuda/cuda-c-programming-guide/#thread-block-clusters");
 constexpr char kNoInstruction[] = "It tests the launch, and no instruction.";
 
 Build schedulingKernels() {

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "fixtures/probe/case.h"
-#include "fixtures/probe/isa_links.h"
 
 namespace gb10 {
 

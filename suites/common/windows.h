@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "fixtures/probe/case.h"
-#include "fixtures/probe/isa_links.h"
 #include "kernels/async_args.h"
 
 namespace gb10 {

@@ -15,7 +15,8 @@ namespace {
 struct Family {
   std::string name;
   std::string feature;
-  std::vector<std::string> needs;
+  /// One of them, as golden/instructions names it.
+  std::string example;
 };
 
 bool isDirected(const Conversion& form) {
@@ -26,19 +27,19 @@ Family familyOf(const Conversion& form) {
   const auto has = [&](const FloatFormat& format) {
     return form.from == format || form.to == format;
   };
-  const std::vector<std::string> blackwell = {"sm_100f", "sm_110f", "sm_120f"};
-  if (has(kUe8m0)) return {"Ue8m0", "cvt (ue8m0)", blackwell};
-  if (has(kE2m1)) return {"Fp4", "cvt (FP4)", blackwell};
-  if (has(kE2m3) || has(kE3m2)) return {"Fp6", "cvt (FP6)", blackwell};
-  if (has(kE4m3) || has(kE5m2)) return {"Fp8", "cvt (FP8)", {"sm_89"}};
+  if (has(kUe8m0)) return {"Ue8m0", "cvt (ue8m0)", "cvt.ue8m0x2.f32"};
+  if (has(kE2m1)) return {"Fp4", "cvt (FP4)", "cvt.e2m1x2.f32"};
+  if (has(kE2m3) || has(kE3m2)) return {"Fp6", "cvt (FP6)", "cvt.e2m3x2.f32"};
+  if (has(kE4m3) || has(kE5m2)) return {"Fp8", "cvt (FP8)", "cvt.e4m3x2.f32"};
   if (has(kTf32)) {
-    if (form.rounding == Rounding::NearestAway) return {"Tf32Rna", "cvt (tf32)", {"sm_80"}};
-    if (form.satfinite) return {"Tf32Satfinite", "cvt (tf32, satfinite)", {"sm_100"}};
-    return {"Tf32", "cvt (tf32)", {"sm_90"}};
+    if (form.rounding == Rounding::NearestAway)
+      return {"Tf32Rna", "cvt (tf32)", "cvt.rna.tf32.f32"};
+    if (form.satfinite) return {"Tf32Satfinite", "cvt (tf32, satfinite)", "cvt.satfinite.tf32.f32"};
+    return {"Tf32", "cvt (tf32)", "cvt.tf32.f32"};
   }
-  if (!has(kBf16)) return {"F16", "cvt (f16)", {"sm_80"}};
-  if (has(kF16) || isDirected(form)) return {"Bf16Sm90", "cvt (bf16)", {"sm_90"}};
-  return {"Bf16", "cvt (bf16)", {"sm_80"}};
+  if (!has(kBf16)) return {"F16", "cvt (f16)", "cvt.f16x2.f32"};
+  if (has(kF16) || isDirected(form)) return {"Bf16Sm90", "cvt (bf16)", "cvt.bf16.f16"};
+  return {"Bf16", "cvt (bf16)", "cvt.bf16x2.f32"};
 }
 
 int registerBits(const FloatFormat& format, bool packed) {
@@ -100,7 +101,7 @@ std::map<std::string, Build> buildsByFamily() {
                       .name = family.name,
                       .options = {"-default-device"},
                       .prelude = "#define FORMS",
-                      .needs = family.needs};
+                      .needs = {family.example}};
     Build& build = builds.try_emplace(family.name, empty).first->second;
     build.prelude +=
         fmt::format(" \\\n  {}({}, \"{{ {} }}\")", form.from == kF32 ? "SWEEP" : "TABLE",

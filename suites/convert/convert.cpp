@@ -8,6 +8,7 @@
 #include "kernels/convert_digest.h"
 #include "suites/convert/builds.h"
 #include "support/files.h"
+#include "support/text.h"
 
 namespace gb10 {
 namespace {
@@ -16,9 +17,6 @@ const Conversion& formOf(const Params& params) {
   return conversionNamed("cvt." + params.text("cvt"));
 }
 
-// The compiler's emulation of .rna loses some NaNs, which says nothing about the GPU.
-bool hasErratum(const Conversion& form) { return form.rounding == Rounding::NearestAway; }
-
 ProbeSpec probeOf(std::string about, bool fromF32, void (*run)(Case&)) {
   std::vector<Value> names;
   for (const Conversion& form : allConversions()) {
@@ -26,29 +24,22 @@ ProbeSpec probeOf(std::string about, bool fromF32, void (*run)(Case&)) {
     names.emplace_back(form.instruction().substr(std::strlen("cvt.")));
   }
   return {.about = std::move(about),
-          .source =
-              "https://docs.nvidia.com/cuda/parallel-thread-execution/"
-              "#data-movement-and-conversion-instructions-cvt",
-          .feature =
-              [](const Params& params) {
-                const Conversion& form = formOf(params);
-                return hasErratum(form) ? "" : featureOf(form);
-              },
+          .source = isaSection("data-movement-and-conversion-instructions-cvt"),
+          .feature = [](const Params& params) { return featureOf(formOf(params)); },
           .matrix = Matrix().axis("cvt", names),
           .build = [](const Params& params) { return buildOf(formOf(params)); },
           .omittable = true,
           .run = run};
 }
 
-void conclude(Case& test, const OutputReview& review) {
-  if (!review.firstWrong.empty()) return test.mismatch(review.firstWrong);
-  test.compared();
+void reportReview(Case& test, const OutputReview& review) {
   if (review.unusual > 0) test.record("unusual_but_allowed", review.unusual);
-  if (hasErratum(formOf(test.params()))) test.expect("rna_loses_nans");
-  // The erratum must not count as a sabotage that was caught.
-  if (review.lostNans == 0 || runSettings().sabotage) return;
-  test.deviation(fmt::format("{} NaNs did not stay NaN, and all else is right: {}", review.lostNans,
-                             review.firstLostNan));
+  if (review.firstWrong.empty()) return test.compared();
+  if (!review.hasAllWrong) return test.mismatch(review.firstWrong);
+  test.mismatch(
+      fmt::format("{} wrong; the first: {}", counted(review.wrong, "output"), review.firstWrong),
+      {{"wrong_outputs", review.wrong},
+       {"wrong_digest", fmt::format("{:#018x}", review.wrongDigest)}});
 }
 
 Replay replayWith(Case& test, const Kernel& kernel) {
@@ -74,7 +65,7 @@ void checkSweep(Case& test) {
       reviewSweep(form, test.read(digests), golden, replayWith(test, kernel));
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
   test.measure("sweep_ms", time.count());
-  conclude(test, review);
+  reportReview(test, review);
 }
 
 void checkTable(Case& test) {
@@ -89,7 +80,7 @@ void checkTable(Case& test) {
   const Buffer outputs = test.output(registers.size());
   test.launch(kernel, {.grid = static_cast<unsigned>(registers.size() / kBlock), .block = kBlock},
               {test.input(registers), outputs});
-  conclude(test, reviewOutputs(form, 0, test.read(outputs)));
+  reportReview(test, reviewOutputs(form, 0, test.read(outputs)));
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 
 #include "fixtures/golden/known_value.h"
 #include "fixtures/probe/probe.h"
-#include "support/json_reader.h"
 #include "support/text.h"
 
 namespace gb10 {
@@ -16,11 +15,6 @@ Matrix attributeMatrix() {
   for (const DeviceAttribute& attribute : deviceAttributes())
     names.emplace_back(lowerCase(attribute.name));
   return Matrix().axis("name", names);
-}
-
-Expectation expectationOf(const KnownValue& known) {
-  const JsonReader basis = JsonReader::parse(fmt::format("\"{}\"", known.basis), "golden/devices");
-  return {.basis = readName<Basis>(basis), .source = known.source};
 }
 
 void checkAttribute(Case& test) {
@@ -35,7 +29,7 @@ void checkAttribute(Case& test) {
   Expectation expectation{.stage = Stage::kConfigure,
                           .basis = Basis::kInferred,
                           .source = "No value is expected; it is only recorded"};
-  if (known) expectation = expectationOf(*known);
+  if (known) expectation = {.basis = known->basis, .source = known->source};
   if (attribute.dependsOn == DependsOn::kProduct) {
     // A client of the Multi-Process Service may be given a part of the device.
     expectation.inScope = device.attribute(CU_DEVICE_ATTRIBUTE_MPS_ENABLED) == 0;
@@ -65,12 +59,13 @@ void checkAttribute(Case& test) {
 
 }  // namespace
 
-GB10_PROBE(device, Attribute,
-           {.about = "A device attribute has the value known for this product or architecture. One "
-                     "that depends on the set-up is recorded.",
-            .source = "https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html",
-            .matrix = attributeMatrix(),
-            .whyNotOmittable = "No kernel runs.",
-            .run = checkAttribute})
+GB10_PROBE(
+    device, Attribute,
+    {.about = "A device attribute has the value known for this product or architecture. One "
+              "that depends on the set-up is recorded.",
+     .source = vendorDoc("https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html"),
+     .matrix = attributeMatrix(),
+     .whyNotOmittable = "No kernel runs.",
+     .run = checkAttribute})
 
 }  // namespace gb10

@@ -203,8 +203,8 @@ void checkResidency(Case& test) {
   }
 }
 
-constexpr const char* kGuide =
-    "https://docs.nvidia.com/cuda/cuda-programming-guide/05-appendices/compute-capabilities.html";
+const Citation kGuide = vendorDoc(
+    "https://docs.nvidia.com/cuda/cuda-programming-guide/05-appendices/compute-capabilities.html");
 
 }  // namespace
 

@@ -1,15 +1,15 @@
 #include <algorithm>
 
+#include "fixtures/golden/shared_memory.h"
 #include "fixtures/probe/probe.h"
 #include "fixtures/reference/launch_identity.h"
 
 namespace gb10 {
 namespace {
 
-constexpr const char* kLaunchDoc =
-    "https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html";
+const Citation kLaunchDoc =
+    vendorDoc("https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html");
 constexpr unsigned kStaticBytes = 4096;
-constexpr unsigned kLimitWithoutOptIn = 48 * 1024;
 
 const Build kIdentityBuild = {.file = "launch.cu", .opcodes = {"STS", "LDS", "BAR.SYNC"}};
 
@@ -27,12 +27,17 @@ bool isOn(const Params& params, std::string_view axis) { return params.is(axis, 
 
 bool hasCluster(const Params& params) { return !params.is("cluster", 0); }
 
+unsigned limitWithoutOptIn(const Case& test) {
+  static const unsigned limit = SharedMemoryLimits::of(test.target().sm).withoutOptIn;
+  return limit;
+}
+
 /// "max" is the most that the kernel may have with its opt-in or without, given its static memory.
 unsigned resolveSharedBytes(Case& test) {
   const Params& params = test.params();
   if (params.at("smem").as<int64_t>() == nullptr) {
     const unsigned limit =
-        params.is("opt_in", false) ? kLimitWithoutOptIn : test.device().maxSharedBytes();
+        params.is("opt_in", false) ? limitWithoutOptIn(test) : test.device().maxSharedBytes();
     const unsigned most = limit - (isOn(params, "static") ? kStaticBytes : 0);
     test.resolve("smem", params.is("smem", "max") ? most : most + 1);
   }
@@ -78,7 +83,7 @@ void launchAndCompare(Case& test, const Kernel& kernel, const LaunchShape& shape
 void checkShape(Case& test) {
   const LaunchShape shape = shapeOf(test);
   const unsigned total = shape.sharedBytes + (isOn(test.params(), "static") ? kStaticBytes : 0);
-  if (!shape.optIn && total > kLimitWithoutOptIn) {
+  if (!shape.optIn && total > limitWithoutOptIn(test)) {
     test.expect("shared_memory_without_opt_in");
   } else if (total > test.device().maxSharedBytes()) {
     test.expect("shared_memory_past_limit");

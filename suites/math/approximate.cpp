@@ -12,19 +12,12 @@ namespace {
 
 using enum Approximation;
 
-void conclude(Case& test, Approximation function, const ErrorSurvey& survey) {
-  if (const std::string problem = survey.problem(); !problem.empty()) return test.mismatch(problem);
-  test.compared();
+void reportSurvey(Case& test, const ErrorSurvey& survey) {
+  if (!survey.isTrustworthy()) return test.mismatch(survey.problem());
   test.record("worst", survey.describeWorst());
   test.record("share_of_bound", survey.worstShare());
-  if (const std::optional<Erratum> erratum = erratumOf(function)) test.expect(erratum->key);
-  // An erratum must not count as a sabotage that was caught.
-  if (survey.worstShare() > 1 && !runSettings().sabotage) test.deviation(survey.describeWorst());
-}
-
-// A case with an erratum would mark the whole row of the capability table as wrong.
-std::string featureOf(Approximation function, const char* types) {
-  return erratumOf(function) ? "" : fmt::format("approximate functions ({})", types);
+  if (survey.problem().empty()) return test.compared();
+  test.mismatch(survey.problem(), {{"share_of_bound", survey.worstShare()}});
 }
 
 // 2^26 inputs. Judging one takes up to 70 FP64 instructions, and a GB10 does two a clock on each
@@ -135,8 +128,8 @@ void checkSweep(Case& test) {
   for (const WorstInput& found : readWorstInputs(test, results)) {
     survey.addSlice(form.function, form.flushes, test.salt(), slice++, found);
   }
-  if (survey.problem().empty()) checkThatOneErrorIsFound(test, kernel, results);
-  conclude(test, form.function, survey);
+  if (survey.isTrustworthy()) checkThatOneErrorIsFound(test, kernel, results);
+  reportSurvey(test, survey);
 }
 
 struct HalfForm : TableForm {
@@ -158,7 +151,7 @@ const std::vector<HalfForm>& halfForms() {
 }
 
 Build halfBuild() {
-  Build build{.name = "ApproximateHalf", .needs = {"sm_90"}};
+  Build build{.name = "ApproximateHalf", .needs = {"tanh.bf16x2", "ex2.bf16x2"}};
   for (const HalfForm& form : halfForms()) addKernel(build, form);
   return build;
 }
@@ -181,7 +174,7 @@ void checkHalf(Case& test) {
                 .input = valueOf(operands[i][0]),
                 .output = valueOf(results[i])});
   }
-  conclude(test, form.function, survey);
+  reportSurvey(test, survey);
 }
 
 }  // namespace
@@ -189,12 +182,8 @@ void checkHalf(Case& test) {
 GB10_PROBE(
     math, Approximate,
     {.about = "An approximate f32 function keeps its stated bound on each of the 2^32 inputs.",
-     .source =
-         "https://docs.nvidia.com/cuda/parallel-thread-execution/#floating-point-instructions",
-     .feature =
-         [](const Params& params) {
-           return featureOf(formOf(sweptForms(), params).function, "f32");
-         },
+     .source = isaSection("floating-point-instructions"),
+     .feature = "approximate functions (f32)",
      .matrix = matrixOf(sweptForms()),
      .build = sweepBuild(),
      .omittable = true,
@@ -202,12 +191,8 @@ GB10_PROBE(
 
 GB10_PROBE(math, ApproximateHalf,
            {.about = "An approximate 16-bit function keeps its stated bound on each input.",
-            .source = "https://docs.nvidia.com/cuda/parallel-thread-execution/"
-                      "#half-precision-floating-point-instructions",
-            .feature =
-                [](const Params& params) {
-                  return featureOf(formOf(halfForms(), params).function, "f16, bf16");
-                },
+            .source = isaSection("half-precision-floating-point-instructions"),
+            .feature = "approximate functions (f16, bf16)",
             .matrix = matrixOf(halfForms()),
             .build = halfBuild(),
             .omittable = true,

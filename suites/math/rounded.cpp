@@ -58,7 +58,7 @@ const std::vector<RoundedForm>& forms() {
 
 Build buildOf(bool bf16) {
   Build build{.name = bf16 ? "RoundedBf16" : "Rounded"};
-  if (bf16) build.needs = {"sm_90"};
+  if (bf16) build.needs = {"add.bf16x2"};
   for (const RoundedForm& form : forms()) {
     if ((form.format == kBf16) == bf16) addKernel(build, form);
   }
@@ -91,19 +91,19 @@ void checkRounded(Case& test) {
 
 }  // namespace
 
-GB10_PROBE(
-    math, Rounded,
-    {.about = "Arithmetic is correctly rounded on edge values and on random operands.",
-     .source =
-         "https://docs.nvidia.com/cuda/parallel-thread-execution/#floating-point-instructions",
-     .feature =
-         [](const Params& params) {
-           return fmt::format("arithmetic ({})", formOf(forms(), params).format.name);
-         },
-     .matrix = matrixOf(forms()),
-     .build = [builds = std::array{buildOf(false), buildOf(true)}](
-                  const Params& params) { return builds[formOf(forms(), params).format == kBf16]; },
-     .omittable = true,
-     .run = checkRounded})
+GB10_PROBE(math, Rounded,
+           {.about = "Arithmetic is correctly rounded on edge values and on random operands.",
+            .source = isaSection("floating-point-instructions"),
+            .feature =
+                [](const Params& params) {
+                  return fmt::format("arithmetic ({})", formOf(forms(), params).format.name);
+                },
+            .matrix = matrixOf(forms()),
+            .build =
+                [builds = std::array{buildOf(false), buildOf(true)}](const Params& params) {
+                  return builds[formOf(forms(), params).format == kBf16];
+                },
+            .omittable = true,
+            .run = checkRounded})
 
 }  // namespace gb10

@@ -85,7 +85,7 @@ GB10_PROBE(memory, Access256,
               return !params.text("access").ends_with("Shared");
             }),
             .build = Build{.file = "memory_access_256.cu",
-                           .needs = {"sm_100"},
+                           .needs = {"ld.v8.f32", "st.v8.f32"},
                            .opcodes = {"LDG.E.ENL2.256.CONSTANT", "STG.E.ENL2.256"}},
             .omittable = true,
             .run = checkVectors})
@@ -105,7 +105,7 @@ GB10_PROBE(
      .source = isaSection("data-movement-and-conversion-instructions-st-bulk"),
      .feature = "st.bulk",
      .matrix = rangesToClear(),
-     .build = Build{.file = "memory_st_bulk.cu", .needs = {"sm_100"}, .opcodes = {"UMEMSETS"}},
+     .build = Build{.file = "memory_st_bulk.cu", .needs = {"st.bulk"}, .opcodes = {"UMEMSETS"}},
      .omittable = true,
      .run = checkClearing})
 

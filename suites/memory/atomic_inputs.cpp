@@ -6,15 +6,13 @@
 namespace gb10 {
 namespace {
 
-using Operation = AtomicForm::Operation;
-
 AtomicBits anyBits(const AtomicForm& form, Random& random) {
   const AtomicBits high = random.next();
   return (high << 64 | random.next()) & form.mask();
 }
 
 AtomicBits anyBit(const AtomicForm& form, Random& random) {
-  return AtomicBits{1} << random.word() % form.bits;
+  return AtomicBits{1} << random.word() % form.type.bits;
 }
 
 /// Near enough to `exponent` for sums to round, and never zero.
@@ -24,8 +22,8 @@ AtomicBits floatNear(const FloatFormat& format, int exponent, Random& random) {
 }
 
 void planFloats(const AtomicForm& form, Contention contention, CellPlan& plan, Random& random) {
-  const FloatFormat& format = *form.format;
-  if (contention == Contention::kOrderFree && form.operation == Operation::kAdd) {
+  const FloatFormat& format = *form.type.format;
+  if (contention == Contention::kOrderFree && form.operation == ReduceOp::kAdd) {
     plan.initial = encode(format, -static_cast<double>(random.integer(1, kMostSharers)));
     for (AtomicStep& step : plan.steps) {
       step.operand = encode(format, static_cast<double>(random.integer(1, 2)));
@@ -33,7 +31,7 @@ void planFloats(const AtomicForm& form, Contention contention, CellPlan& plan, R
     return;
   }
   // The ISA promises subnormal numbers for the 16-bit types alone.
-  const bool tiny = form.bits == 16 && random.word() % 4 == 0;
+  const bool tiny = form.type.bits == 16 && random.word() % 4 == 0;
   const int exponent = tiny ? format.minExponent() - 1 : static_cast<int>(random.integer(-4, 4));
   plan.initial = floatNear(format, exponent, random);
   for (AtomicStep& step : plan.steps) step.operand = floatNear(format, exponent, random);
@@ -58,7 +56,7 @@ void planSwaps(const AtomicForm& form, CellPlan& plan, Random& random) {
 
 /// Each step changes few bits, so that the cell is not saturated after the first few steps.
 void planMasks(const AtomicForm& form, CellPlan& plan, Random& random) {
-  const AtomicBits neutral = form.operation == Operation::kAnd ? form.mask() : 0;
+  const AtomicBits neutral = form.operation == ReduceOp::kAnd ? form.mask() : 0;
   plan.initial = neutral;
   for (AtomicStep& step : plan.steps) step.operand = neutral ^ anyBit(form, random);
 }
@@ -69,11 +67,11 @@ CellPlan planCell(const AtomicForm& form, Contention contention, unsigned sharer
   CellPlan plan{anyBits(form, random), std::vector<AtomicStep>(sharers)};
   for (AtomicStep& step : plan.steps) step.operand = anyBits(form, random);
 
-  const Operation operation = form.operation;
-  if (form.format != nullptr) planFloats(form, contention, plan, random);
-  if (operation == Operation::kInc || operation == Operation::kDec) planCounter(plan, random);
-  if (operation == Operation::kCas) planSwaps(form, plan, random);
-  if ((operation == Operation::kAnd || operation == Operation::kOr) && sharers > 1) {
+  const ReduceOp operation = form.operation;
+  if (form.type.format != nullptr) planFloats(form, contention, plan, random);
+  if (operation == ReduceOp::kInc || operation == ReduceOp::kDec) planCounter(plan, random);
+  if (operation == ReduceOp::kCas) planSwaps(form, plan, random);
+  if ((operation == ReduceOp::kAnd || operation == ReduceOp::kOr) && sharers > 1) {
     planMasks(form, plan, random);
   }
   return plan;

@@ -38,7 +38,7 @@ Sharing widestSharing(const Params& params) {
 class Elements {
  public:
   Elements(const AtomicForm& form, size_t count)
-      : bytes(count * form.bits / 8), width_(form.bits / 8) {}
+      : bytes(count * form.type.bytes()), width_(form.type.bytes()) {}
 
   void set(size_t index, AtomicBits value) { std::memcpy(&bytes[index * width_], &value, width_); }
   AtomicBits at(size_t index) const {
@@ -117,16 +117,16 @@ void checkRed(Case& test) {
 }
 
 Build buildOf(const Params& params) {
-  if (AtomicForm::parse(params.text("form")).format == nullptr) {
+  if (AtomicForm::parse(params.text("form")).type.isInteger()) {
     return {.file = "memory_atomics_integer.cu",
             .name = "MemoryAtomicsInteger",
             .options = {"--device-int128"},
-            .needs = {"sm_90"},
+            .needs = {"atom.cas.b128"},
             .opcodes = {"ATOMG.E.ADD.64.STRONG.SYS", "ATOMG.E.CAS.128", "ATOMG.E.EXCH.128",
                         "ATOMS.CAS.128", "REDG.E.MIN.S64", "ATOMS.INC"}};
   }
   return {.file = "memory_atomics_float.cu",
-          .needs = {"sm_90"},
+          .needs = {"atom.add.v4.f32", "red.add.v4.bf16x2"},
           .opcodes = {"ATOMG.E.ADD.F64", "ATOMG.E.ADD.F32x4", "ATOMG.E.MAX.BF16x8",
                       "REDG.E.ADD.F16x8"}};
 }

@@ -10,7 +10,7 @@ constexpr const char* kOrderingMayHoldByChance =
 
 inline Build litmusBuild() {
   return {.file = "memory_litmus.cu",
-          .needs = {"sm_90"},
+          .needs = {"barrier.cluster"},
           .opcodes = {{"MEMBAR.ALL.CTA", "", "k_message_passing_cta"},
                       {"MEMBAR.ALL.GPU", "", "k_message_passing_cluster"},
                       {"MEMBAR.ALL.GPU", "", "k_message_passing_gpu"},

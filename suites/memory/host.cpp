@@ -14,8 +14,8 @@
 namespace gb10 {
 namespace {
 
-constexpr const char* kMemoryApi =
-    "https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html";
+const Citation kMemoryApi =
+    vendorDoc("https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html");
 /// Keeps words that the two sides write out of each other's cache lines.
 constexpr size_t kLineWords = 64;
 
@@ -212,7 +212,8 @@ GB10_PROBE(memory, CpuMessagePassing,
 GB10_PROBE(
     memory, CpuAtomics,
     {.about = "No increment is lost when the CPU and a kernel count at the same time.",
-     .source = "https://nvidia.github.io/cccl/libcudacxx/extended_api/memory_model.html#atomicity",
+     .source = vendorDoc(
+         "https://nvidia.github.io/cccl/libcudacxx/extended_api/memory_model.html#atomicity"),
      .feature =
          [](const Params& params) { return params.is("counters", 1) ? "CPU-GPU atomics" : ""; },
      .matrix = coherentKinds().axis("counters", {1, 2}),

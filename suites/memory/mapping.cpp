@@ -122,7 +122,7 @@ void checkAlias(Case& test) {
 
 ProbeSpec mappingProbe(std::string about, void (*check)(Case&)) {
   return {.about = std::move(about),
-          .source = "https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html",
+          .source = vendorDoc("https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html"),
           .feature = "virtual memory management",
           .matrix = Matrix().axis("apart", {"near", "4GiB"}),
           .build = mappingBuild(),

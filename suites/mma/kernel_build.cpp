@@ -4,26 +4,30 @@
 
 #include "fixtures/probe/matrix.h"
 #include "fixtures/reference/mma/instruction_table.h"
+#include "fixtures/toolchain/forms.h"
 #include "suites/mma/form_source.h"
 #include "suites/mma/opcodes.h"
 
 namespace gb10::mma {
 namespace {
 
-std::vector<std::string> targetsOf(const Instruction& instruction) {
-  if (instruction.isWarpgroup()) return {"sm_90a"};
-  if (instruction.a == e2m1Packed && instruction.isSparse()) return {"sm_120a", "sm_121a"};
-  if (!instruction.kind.empty()) return {"sm_120f"};
-  if (instruction.a == e4m3 || instruction.a == e5m2) return {"sm_89"};
-  if (instruction.a == f64 && instruction.m == 16) return {"sm_90"};
-  if (instruction.isSparse()) return {"sm_80"};
-  const bool isHalf = instruction.a == f16 && instruction.k == 8;
-  const bool isBytes = instruction.a.isInteger() && instruction.m == 8;
-  return {isHalf || isBytes ? "sm_75" : "sm_80"};
+/// The form of golden/instructions that needs the same targets.
+std::string formLike(const Instruction& instruction) {
+  if (instruction.isWarpgroup()) return "wgmma.mma_async.f16";
+  const bool isSparse = instruction.isSparse();
+  if (instruction.a == e2m1Packed) return isSparse ? "mma.sp.mxf4" : "mma.sync.mxf4";
+  if (!instruction.kind.empty()) return isSparse ? "mma.sp.f8f6f4" : "mma.sync.f8f6f4.e2m1";
+  if (instruction.a == e4m3 || instruction.a == e5m2) {
+    return isSparse ? "mma.sp.ordered_metadata.e4m3" : "mma.sync.e4m3";
+  }
+  if (instruction.a == f64) return instruction.m == 16 ? "mma.sync.f64" : "mma.sync.f64.m8n8k4";
+  if (isSparse) return "mma.sp.f16";
+  if (instruction.a.isInteger()) return instruction.m == 8 ? "mma.sync.s8.m8n8k16" : "mma.sync.s8";
+  return instruction.a == f16 && instruction.k == 8 ? "mma.sync.f16.m16n8k8" : "mma.sync.f16";
 }
 
 std::string buildNameOf(const Instruction& instruction) {
-  return featureOf(instruction) + " " + targetsOf(instruction).front();
+  return featureOf(instruction) + " " + formNamed(formLike(instruction)).required.front().name();
 }
 
 std::map<std::string, Build> allBuilds() {
@@ -34,7 +38,7 @@ std::map<std::string, Build> allBuilds() {
     Build& build = builds[name];
     build.file = instruction.isWarpgroup() ? "mma_warpgroup.cu" : "mma.cu";
     build.name = idPart(name);
-    build.needs = targetsOf(instruction);
+    build.needs = {formLike(instruction)};
     build.prelude += formSourceOf(instruction);
     lists[name] += " X(" + instruction.name() + ")";
     for (Opcode& opcode : opcodesOf(instruction)) {

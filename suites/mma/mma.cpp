@@ -8,7 +8,6 @@
 #include "fixtures/reference/mma/batch.h"
 #include "fixtures/reference/mma/instruction_table.h"
 #include "fixtures/reference/mma/packing.h"
-#include "fixtures/toolchain/nvrtc.h"
 #include "suites/mma/kernel_build.h"
 
 namespace gb10 {
@@ -51,9 +50,7 @@ void checkInstruction(Case& test) {
       test.unsupported(fmt::format("there is no bit-exact model of the tensor cores of {}",
                                    test.target().name()));
     }
-    const bool isEmulated = mma::accumulationOf(instruction, *generation).throughF16;
-    const bool isOtherAssembler = isEmulated && !nvrtcRelease().starts_with("13.0");
-    test.expect(isOtherAssembler ? "fp8_of_another_assembler" : "model");
+    test.expect("model");
   }
 
   const mma::Batch batch(instruction, inputs, test.random().next());
@@ -92,9 +89,7 @@ ProbeSpec specOf(bool isExact, std::string about) {
     return isExact ? mma::featureOf(instructionOf(params)) : std::string();
   };
   return {.about = std::move(about),
-          .source =
-              "https://docs.nvidia.com/cuda/parallel-thread-execution/"
-              "#warp-level-matrix-instructions-mma",
+          .source = isaSection("warp-level-matrix-instructions-mma"),
           .feature = feature,
           .matrix = Matrix().axis("op", instructions).axis("inputs", inputs).where(applies),
           .build = [](const Params& params) { return mma::buildOf(instructionOf(params)); },

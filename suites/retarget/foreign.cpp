@@ -9,8 +9,8 @@
 namespace gb10 {
 namespace {
 
-constexpr char kPublishedRetarget[] =
-    "https://megacpp.pages.dev/blog/gb10-sm100a-cubin-patch-repro/";
+const Citation kPublishedRetarget =
+    ownReference("https://megacpp.pages.dev/blog/gb10-sm100a-cubin-patch-repro/");
 constexpr char kNothingToOmit[] = "The image is under test, not one of its instructions.";
 
 Build sourceBuild(const Params& params) { return subjectOf(params).build(params.text("from")); }

@@ -7,8 +7,8 @@
 namespace gb10 {
 namespace {
 
-constexpr char kBinaryCompatibility[] =
-    "https://docs.nvidia.com/cuda/blackwell-compatibility-guide/";
+const Citation kBinaryCompatibility =
+    vendorDoc("https://docs.nvidia.com/cuda/blackwell-compatibility-guide/");
 
 Build nativeBuild(const Params& params) { return subjectOf(params).build(); }
 

@@ -118,7 +118,7 @@ Build Subject::build(std::string_view from) const {
   for (const char letter : name) define += static_cast<char>(std::toupper(letter));
   if (name == "marker") define += fmt::format("={:#x}", kMarker.before);
   Build build{.file = "retarget.cu", .name = idPart(name) + idPart(from), .defines = {define}};
-  if (name == "tcgen05") build.needs = {"sm_100f", "sm_110f"};
+  if (name == "tcgen05") build.needs = {"tcgen05.alloc"};
   if (from == kNative) {
     build.opcodes = {std::string(opcode)};
   } else {

@@ -94,13 +94,13 @@ GB10_CONV_PROBE(ConvLayouts,
 
 GB10_CONV_PROBE(ConvPageEdges,
                 {.about = "The conv reads and writes nothing before or after its tensors.",
-                 .source = "https://github.com/Dao-AILab/causal-conv1d/pull/101",
+                 .source = ownReference("https://github.com/Dao-AILab/causal-conv1d/pull/101"),
                  .matrix = pageEdges(),
                  .run = checkPageEdge})
 
 GB10_CONV_PROBE(ConvLargeOffsets,
                 {.about = "Offsets past 2^31 and 2^32 elements do not wrap, on any axis.",
-                 .source = "https://github.com/Dao-AILab/causal-conv1d/pull/114",
+                 .source = ownReference("https://github.com/Dao-AILab/causal-conv1d/pull/114"),
                  .matrix = largeOffsets(),
                  .run = checkLargeOffset})
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/probe/witness.h"
 #include "fixtures/reference/ssm_conv_inputs.h"
 #include "ssm/launches.h"
 #include "support/text.h"
@@ -19,14 +18,13 @@ ConvValues valuesOf(const Params& params) {
   return params.is("values", "silu sweep") ? ConvValues::kSiluSweep : ConvValues::kRandom;
 }
 
-void attachReferenceToBundle(const ConvProblem& problem) {
+void attachReferenceToBundle(Case& test, const ConvProblem& problem) {
   constexpr uint64_t kMostOutputs = uint64_t{1} << 22;
-  Witness* const witness = activeWitness();
-  if (witness == nullptr || problem.shape.outputs() > kMostOutputs) return;
+  if (!test.isCaptured() || problem.shape.outputs() > kMostOutputs) return;
   const std::vector<double> numbers = convValuesAndBounds(problem);
-  witness->attaches("reference/conv.bin", {reinterpret_cast<const char*>(numbers.data()),
-                                           numbers.size() * sizeof(double)});
-  witness->attaches(
+  test.attach("reference/conv.bin",
+              {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(double)});
+  test.attach(
       "reference/conv.txt",
       fmt::format("conv.bin is double[{}][{}][{}][2]: for each sequence, token and channel, the "
                   "exact output and how far off it may be before it is rounded to {}.\n",
@@ -69,7 +67,7 @@ ConvCase::ConvCase(Case& test, const ConvOperation& operation, const ConvLayout&
   input_.write(problem_.input);
   weights_.write(problem_.weights);
   bias_.write(problem_.bias);
-  attachReferenceToBundle(problem_);
+  attachReferenceToBundle(test_, problem_);
 }
 
 void ConvCase::run(const ConvArgs& args) {

@@ -6,7 +6,7 @@
 namespace gb10 {
 
 /// The operation's definition.
-constexpr const char* kConvSource = "https://github.com/Dao-AILab/causal-conv1d";
+inline const Citation kConvSource = ownReference("https://github.com/Dao-AILab/causal-conv1d");
 
 /// The kernels that a run tests, on the axes `kernel` and `type`: "plain" and "tuned" as NVRTC
 /// builds them and the installed "library", or else the user's function, which is f32 alone.

@@ -12,25 +12,7 @@ constexpr int64_t kSparseFrom = int64_t{1} << 30;
 constexpr size_t kMostSeparateCopies = 8;
 
 // Both halves of the poison are alike, so it reads the same at every element.
-constexpr auto kPoisonHalf = static_cast<uint16_t>(kPoison);
-static_assert(kPoison >> 16 == kPoisonHalf);
-
-void poison(uint8_t* bytes, size_t count) {
-  for (size_t index = 0; index < count; index += 2) std::memcpy(bytes + index, &kPoisonHalf, 2);
-}
-
-/// The index of the first half word that is not poison.
-std::optional<size_t> findChange(const Bytes& bytes) {
-  const auto isPoisonAt = [&](size_t at) { return std::memcmp(&bytes[at], &kPoisonHalf, 2) == 0; };
-  // Bytes that repeat their first two are settled at the speed of memcmp.
-  if (bytes.empty() ||
-      (isPoisonAt(0) && std::equal(bytes.begin() + 2, bytes.end(), bytes.begin()))) {
-    return {};
-  }
-  size_t index = 0;
-  while (isPoisonAt(index)) index += 2;
-  return index;
-}
+static_assert(kPoison >> 16 == (kPoison & 0xFFFF));
 
 }  // namespace
 
@@ -81,7 +63,7 @@ int64_t DeviceTensor::offsetOf(size_t index) const {
 void DeviceTensor::write(ByteView elements) const {
   const bool separately = sparse_ || runs_.size() <= kMostSeparateCopies;
   Bytes staged(separately ? 0 : totalBytes(backed_));
-  poison(staged.data(), staged.size());
+  fillWithPoison(staged);
   const uint8_t* next = elements.data();
   for (const Extent& run : runs_) {
     if (separately) {
@@ -109,7 +91,7 @@ Bytes DeviceTensor::takeElements(Bytes& backed) const {
   for (const Extent& run : runs_) {
     uint8_t* const start = &backed[indexOf(run.begin)];
     elements.insert(elements.end(), start, start + run.bytes());
-    poison(start, run.bytes());
+    fillWithPoison({start, run.bytes()});
   }
   return elements;
 }
@@ -128,7 +110,7 @@ DeviceTensor::Contents DeviceTensor::read() const {
   Contents contents{takeElements(padding)};
   offerToSabotage(contents.elements);
   offerToSabotage(padding);
-  if (const std::optional<size_t> change = findChange(padding)) {
+  if (const std::optional<size_t> change = findOverwritten(padding)) {
     contents.strayWrite = offsetOf(*change / elementBytes_ * elementBytes_) / elementBytes_;
   }
   return contents;
@@ -136,7 +118,7 @@ DeviceTensor::Contents DeviceTensor::read() const {
 
 bool DeviceTensor::stillHolds(ByteView elements) const {
   Bytes padding = readBacked();
-  return std::ranges::equal(takeElements(padding), elements) && !findChange(padding);
+  return std::ranges::equal(takeElements(padding), elements) && !findOverwritten(padding);
 }
 
 }  // namespace gb10

@@ -117,10 +117,11 @@ void checkStepwise(Case& test) {
 
 }  // namespace
 
-GB10_CONV_PROBE(ConvWidths, {.about = "The conv is right at every width to 16, and beyond.",
-                             .source = "https://github.com/ggml-org/llama.cpp/issues/23015",
-                             .matrix = widths(),
-                             .run = checkConvShape})
+GB10_CONV_PROBE(ConvWidths,
+                {.about = "The conv is right at every width to 16, and beyond.",
+                 .source = ownReference("https://github.com/ggml-org/llama.cpp/issues/23015"),
+                 .matrix = widths(),
+                 .run = checkConvShape})
 
 GB10_CONV_PROBE(ConvChannels,
                 {.about = "The conv is right where the channels fill no whole block or vector.",
@@ -130,7 +131,7 @@ GB10_CONV_PROBE(ConvChannels,
 
 GB10_CONV_PROBE(ConvLengths,
                 {.about = "The conv is right on both sides of the ends of tiles and grids.",
-                 .source = "https://github.com/vllm-project/vllm/issues/10895",
+                 .source = ownReference("https://github.com/vllm-project/vllm/issues/10895"),
                  .matrix = lengths(),
                  .run = checkConvShape})
 
@@ -157,10 +158,11 @@ GB10_CONV_PROBE(ConvEmpty, {.about = "A conv without outputs succeeds and writes
                             .matrix = emptySizes(),
                             .run = checkConvShape})
 
-GB10_CONV_PROBE(ConvStepwise, {.about = "Decoding token by token gives what one prefill gives.",
-                               .source = "https://github.com/ggml-org/llama.cpp/pull/9186",
-                               .matrix = sized(roundedAndExact(kernelsOnce({"f32", "bf16"})),
-                                               {4, 9}, {256}, {64}, {3}),
-                               .run = checkStepwise})
+GB10_CONV_PROBE(ConvStepwise,
+                {.about = "Decoding token by token gives what one prefill gives.",
+                 .source = ownReference("https://github.com/ggml-org/llama.cpp/pull/9186"),
+                 .matrix = sized(roundedAndExact(kernelsOnce({"f32", "bf16"})), {4, 9}, {256}, {64},
+                                 {3}),
+                 .run = checkStepwise})
 
 }  // namespace gb10

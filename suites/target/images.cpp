@@ -5,6 +5,7 @@
 #include "fixtures/probe/probe.h"
 #include "fixtures/toolchain/forms.h"
 #include "support/text.h"
+#include "support/text_file.h"
 
 namespace gb10 {
 namespace {
@@ -197,10 +198,9 @@ void checkMacros(Case& test) {
   test.expectEqual("macros", found, expected, [&](size_t index) { return names[index]; });
 }
 
-constexpr const char* kGuide =
-    "https://docs.nvidia.com/cuda/cuda-programming-guide/05-appendices/compute-capabilities.html";
-constexpr const char* kReleaseNotes =
-    "https://docs.nvidia.com/cuda/parallel-thread-execution/#release-notes";
+const Citation kGuide = vendorDoc(
+    "https://docs.nvidia.com/cuda/cuda-programming-guide/05-appendices/compute-capabilities.html");
+const Citation kReleaseNotes = isaSection("release-notes");
 
 }  // namespace
 

@@ -66,7 +66,7 @@ struct TensorMemoryKernel {
   void (*check)(Case&, const Kernel&);
 
   Build build() const {
-    return {.file = "tcgen05_" + name + ".cu", .needs = {"sm_100f", "sm_110f"}, .opcodes = opcodes};
+    return {.file = "tcgen05_" + name + ".cu", .needs = {"tcgen05.alloc"}, .opcodes = opcodes};
   }
 };
 
@@ -126,7 +126,7 @@ ProbeSpec retargeted(const TensorMemoryKernel& subject, const Matrix& shape) {
       .about = fmt::format("The sm_100a build of k_tcgen05_{} stops where each rung of the gate "
                            "ladder is known to. A refusal says nothing about the silicon.",
                            subject.name),
-      .source = "https://megacpp.pages.dev/blog/gb10-sm100a-cubin-patch-repro/",
+      .source = ownReference("https://megacpp.pages.dev/blog/gb10-sm100a-cubin-patch-repro/"),
       .feature = "tcgen05 retargeted from sm_100a",
       .matrix = shape.axis("rung", rungNames()),
       .build = build,
@@ -165,7 +165,7 @@ GB10_PROBE(
      .matrix = products(),
      .build = Build{.file = "tcgen05_mma.cu",
                     .defines = {"WITH_WGMMA"},
-                    .needs = {"sm_90a"},
+                    .needs = {"wgmma.mma_async.f16"},
                     .opcodes = {"HGMMA"}},
      .omittable = true,
      .run = [](Case& test) { checkProduct(test, test.kernel("k_tcgen05_mma")); }})

@@ -14,9 +14,7 @@ constexpr char kMbarriers[] = "mbarrier";
 constexpr char kFeature[] = "TMA bulk copy";
 constexpr unsigned kBlocks = 4;
 
-std::string mbarrierSection(const std::string& part) {
-  return isaSynchronization("mbarrier" + part);
-}
+Citation mbarrierSection(const std::string& part) { return isaSynchronization("mbarrier" + part); }
 
 Build mbarrierKernels() {
   return {.file = "tma_mbarrier.cu", .opcodes = {"SYNCS.PHASECHK", "OPTOUT", "A0TR", "A0TX"}};

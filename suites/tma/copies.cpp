@@ -50,7 +50,7 @@ CUtensorMapDataType dataTypeOf(ElementType type) {
 // The least distance between two corners. A box starts at a multiple of 16 bytes. No document says
 // whether a box, a row or the tensor's edge may cut a wider atom, so none does.
 unsigned unitAlong(const TensorLayout& layout, unsigned dimension) {
-  return dimension == 0 ? atomBytes(layout.swizzle) / bytesPerElement(layout.type) : 1;
+  return dimension == 0 ? atomBytes(layout.swizzle) / numberTypeOf(layout.type).bytes() : 1;
 }
 
 unsigned ownRank(const LaunchShape& shape, size_t block) {
@@ -73,11 +73,11 @@ std::vector<BlockCopy> bulkCopies(Case& test, const LaunchShape& shape) {
 
 }  // namespace
 
-std::string bulkCopySection() {
+Citation bulkCopySection() {
   return isaSection("data-movement-and-conversion-instructions-cp-async-bulk");
 }
 
-std::string tensorCopySection() { return bulkCopySection() + "-tensor"; }
+Citation tensorCopySection() { return vendorDoc(bulkCopySection().link + "-tensor"); }
 
 Build tensorKernels() {
   return {.file = "tma_tensor.cu",
@@ -96,7 +96,7 @@ TensorLayout layoutOf(const Params& params) {
                       .nanFill = params.is("fill", "nan")};
   if (const auto reduction = reductionOf(params)) layout.type = reduction->type;
   if (params.find("type")) layout.type = elementTypeNamed(params.text("type"));
-  const unsigned width = bytesPerElement(layout.type);
+  const unsigned width = numberTypeOf(layout.type).bytes();
   layout.box = {swizzle.rowBytes / width, 11, 3, 2, 2};
 
   uint64_t stride = width;

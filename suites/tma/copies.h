@@ -10,8 +10,8 @@
 
 namespace gb10 {
 
-std::string bulkCopySection();
-std::string tensorCopySection();
+Citation bulkCopySection();
+Citation tensorCopySection();
 
 /// The tensor copies that stay within one block.
 Build tensorKernels();

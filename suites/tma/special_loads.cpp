@@ -13,7 +13,7 @@ void checkGather(Case& test, const std::string& name) {
   const Kernel kernel = test.kernel(name);
   TensorLayout layout = layoutOf(test.params());
   // A row by itself must start at a multiple of 128 bytes of shared memory.
-  const unsigned width = bytesPerElement(layout.type);
+  const unsigned width = numberTypeOf(layout.type).bytes();
   layout.box = {128 / width, 1};
   layout.extent = {512 / width, kRows};
   layout.stride = {width, 512 + 16};
@@ -83,7 +83,7 @@ Matrix fields() {
 
 Build replaceKernels() {
   return {.file = "tma_replace.cu",
-          .needs = {"sm_90a", "sm_100f", "sm_110f", "sm_120f"},
+          .needs = {"tensormap.replace.global_address"},
           .opcodes = {"UTMACCTL.IV", "UTMALDG.2D"}};
 }
 
@@ -95,7 +95,7 @@ GB10_PROBE(tma, Gather4,
             .feature = "TMA gather4",
             .matrix = gathers(),
             .build = Build{.file = "tma_gather4.cu",
-                           .needs = {"sm_100"},
+                           .needs = {"cp.async.bulk.tensor.gather4.to_cta"},
                            .opcodes = {"UTMALDG.2D.GATHER4"}},
             .omittable = true,
             .run = [](Case& test) { checkGather(test, "k_gather4"); }})

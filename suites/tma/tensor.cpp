@@ -44,9 +44,9 @@ void checkMapInGlobalMemory(Case& test) {
 // must have.
 uint64_t observedNan(Case& test, ElementType type, ByteView element) {
   uint64_t code = 0;
-  std::memcpy(&code, element.data(), bytesPerElement(type));
+  std::memcpy(&code, element.data(), numberTypeOf(type).bytes());
   const bool isPoison = static_cast<uint16_t>(code) == static_cast<uint16_t>(kPoison);
-  if (isPoison || !floatFormatOf(type)->isNan(code)) {
+  if (isPoison || !numberTypeOf(type).format->isNan(code)) {
     test.mismatch(fmt::format("The fill is {:#x}, which is no NaN that the copy wrote.", code));
   } else {
     test.record("nan_fill", fmt::format("{:#x}", code));

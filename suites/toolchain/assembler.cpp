@@ -1,9 +1,7 @@
-#include <algorithm>
 
 #include <fmt/core.h>
 
 #include "fixtures/probe/probe.h"
-#include "fixtures/probe/witness.h"
 #include "fixtures/toolchain/form_kernel.h"
 #include "fixtures/toolchain/forms.h"
 #include "support/text.h"
@@ -26,11 +24,9 @@ Matrix againstEveryTarget(const std::vector<Value>& features) {
   return Matrix().axis("feature", features).axis("target", targets);
 }
 
-void attachToBundle(const std::string& ptx, Target target) {
-  Witness* const witness = activeWitness();
-  if (witness == nullptr) return;
-  witness->attaches("source/kernel.ptx", ptx);
-  witness->attaches(
+void attachToBundle(Case& test, const std::string& ptx, Target target) {
+  test.attach("source/kernel.ptx", ptx);
+  test.attach(
       "source/compile.sh",
       fmt::format(
           "#!/bin/sh\n# The suite used ptxas {}.\nptxas -arch={} kernel.ptx -o kernel.cubin\n",
@@ -64,9 +60,7 @@ void observe(Case& test, const Assembly& assembly) {
   test.expectEqual("the cubin's SM number and suffix", built, marks(targetOf(test.params())));
 }
 
-const Form& formOf(const Params& params) {
-  return *std::ranges::lower_bound(forms(), params.text("feature"), {}, &Form::name);
-}
+const Form& formOf(const Params& params) { return formNamed(params.text("feature")); }
 
 Assembly assembleForm(const Params& params) {
   return formOf(params).assemble(ptxas(), targetOf(params));
@@ -81,12 +75,7 @@ Matrix formMatrix() {
 void checkForm(Case& test) {
   const Form& form = formOf(test.params());
   const Target target = targetOf(test.params());
-  Expectation expectation{.source = form.source};
-  if (form.isDisputedOn(target)) {
-    // Neither answer would be a defect that a user could act on, so neither binds.
-    expectation.basis = Basis::kClaim;
-    expectation.source += " leaves this target out, though ptxas 13.0 is known to take it";
-  }
+  Expectation expectation{.basis = Basis::kVendorDoc, .source = form.source};
   if (!form.isAllowedOn(target)) {
     expectation.outcome = Outcome::kRefused;
     expectation.stage = Stage::kCompile;
@@ -94,7 +83,7 @@ void checkForm(Case& test) {
   test.expect(expectation);
   test.record("isa_allows", form.isAllowedOn(target));
   test.record("ptx_version", form.versionFor(target).name());
-  attachToBundle(form.moduleFor(target), target);
+  attachToBundle(test, form.moduleFor(target), target);
   observe(test, assembleForm(test.params()));
 }
 
@@ -125,7 +114,7 @@ void checkPtxTarget(Case& test) {
   // Family PTX builds for every member from its own number on, whatever the member's suffix.
   if (written.suffix == Target::Suffix::kFamily) target = Target::nativeTo(target.sm);
   test.expect(target.provides(written) ? "ptx_fits_target" : "ptx_misfits_target");
-  attachToBundle(moduleFor(written), targetOf(test.params()));
+  attachToBundle(test, moduleFor(written), targetOf(test.params()));
   observe(test, assembleForOtherTarget(test.params()));
 }
 
@@ -134,7 +123,7 @@ void checkPtxTarget(Case& test) {
 GB10_PROBE(toolchain, Instruction,
            {.about = "ptxas takes an instruction on the targets that the PTX ISA lists, and "
                      "refuses it on the others.",
-            .source = "https://docs.nvidia.com/cuda/parallel-thread-execution/#instruction-set",
+            .source = isaSection("instruction-set"),
             .matrix = formMatrix(),
             .needsGpu = false,
             .warm = assembleForm,
@@ -143,8 +132,7 @@ GB10_PROBE(toolchain, Instruction,
 GB10_PROBE(
     toolchain, PtxTarget,
     {.about = "ptxas builds PTX written for one target for just those that its suffix allows.",
-     .source = "https://docs.nvidia.com/cuda/parallel-thread-execution/"
-               "#ptx-module-directives-target",
+     .source = isaSection("ptx-module-directives-target"),
      .matrix = ptxTargetMatrix(),
      .needsGpu = false,
      .warm = assembleForOtherTarget,

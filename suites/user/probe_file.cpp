@@ -48,7 +48,7 @@ Matrix imagesToPrepare() {
 
 ProbeSpec withoutFile(std::string about) {
   return {.about = std::move(about),
-          .source = "docs/probe-files.md",
+          .source = {Basis::kUser, "docs/probe-files.md"},
           .matrix = Matrix(std::vector<Matrix::Point>()),
           .whyNotOmittable = "The kernel is the user's.",
           .audience = Audience::kProbeFile};

@@ -46,7 +46,7 @@ Buffers launchWith(Case& test, const Kernel& kernel, const LaunchShape& shape,
   for (const UserArgument& argument : arguments) {
     // The device's memory comes first, so that a case over the budget takes none of the host's.
     buffers.push_back(argument.isBuffer()
-                          ? test.output<uint8_t>(argument.count * argument.type.bytes)
+                          ? test.output<uint8_t>(argument.count * argument.type.bytes())
                           : Buffer<uint8_t>());
     if (argument.fill) buffers.back().memory->write(argument.bytesOf(argument.fill));
     values.push_back(argument.isBuffer() ? Argument(buffers.back()) : Argument(argument.value));
@@ -57,10 +57,7 @@ Buffers launchWith(Case& test, const Kernel& kernel, const LaunchShape& shape,
 
 bool isUntouched(const UserArgument& argument, ByteView bytes) {
   if (argument.fill) return std::ranges::equal(bytes, argument.bytesOf(argument.fill));
-  for (size_t byte = 0; byte < bytes.size(); ++byte) {
-    if (bytes[byte] != static_cast<uint8_t>(kPoison >> (byte % 4 * 8))) return false;
-  }
-  return true;
+  return !findOverwritten(bytes);
 }
 
 void compare(Case& test, const std::vector<UserArgument>& arguments, const Buffers& buffers,
@@ -71,7 +68,8 @@ void compare(Case& test, const std::vector<UserArgument>& arguments, const Buffe
     if (!argument.isBuffer() || argument.check == Check::kAnything) continue;
     Bytes actual = test.peek(buffers[index]);
     // The last byte of the middle element stands for it, whatever the type.
-    test.offerToSabotage(std::span(&actual[(argument.count / 2 + 1) * argument.type.bytes - 1], 1));
+    test.offerToSabotage(
+        std::span(&actual[(argument.count / 2 + 1) * argument.type.bytes() - 1], 1));
     const bool fromReference = argument.check == Check::kReference;
     const Bytes expected =
         fromReference ? test.peek(references[index]) : argument.bytesOf(argument.expected);

@@ -14,7 +14,7 @@ constexpr const char* kRaceReason =
 
 Build syncBuild() {
   return {.file = "warp_sync.cu",
-          .needs = {"sm_90"},
+          .needs = {"griddepcontrol"},
           .opcodes = {{"WARPSYNC", "", "k_warp_barrier"},
                       {"BAR.ARV", "", "k_named_barriers"},
                       {"PREEXIT", "", "k_prerequisite"},
@@ -155,7 +155,7 @@ GB10_PROBE(warp, Setmaxnreg,
             .feature = "setmaxnreg",
             .matrix = Matrix().axis("registers", {232, 240}).axis("grid", {1, 4}),
             .build = Build{.file = "warp_setmaxnreg.cu",
-                           .needs = {"sm_90a", "sm_100f", "sm_110f", "sm_120f"},
+                           .needs = {"setmaxnreg.inc"},
                            // R199 shows that the words are in registers past the first 168.
                            .opcodes = {"USETMAXREG.DEALLOC", "USETMAXREG.TRY_ALLOC", "R199"}},
             .whyNotOmittable = "Without it the compiler spills, and the output is still right.",
@@ -171,20 +171,19 @@ GB10_PROBE(warp, DependentLaunch,
             .whyNotOmittable = "An early start is not promised, and without one no wait is needed.",
             .run = checkDependentLaunch})
 
-GB10_PROBE(warp, CooperativeLaunch,
-           {.about = "The largest grid that the occupancy query allows is resident all at once, "
-                     "and one more block is refused.",
-            .source = "https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html",
-            .feature =
-                [](const Params& params) {
-                  return params.is("grid", "max") ? "cooperative launch" : "";
-                },
-            .matrix = Matrix()
-                          .axis("block", {32, 256, 1024})
-                          .axis("smem", {0, "max"})
-                          .axis("grid", {"max", "maxPlus1"}),
-            .build = syncBuild(),
-            .whyNotOmittable = kRaceReason,
-            .run = checkCooperativeLaunch})
+GB10_PROBE(
+    warp, CooperativeLaunch,
+    {.about = "The largest grid that the occupancy query allows is resident all at once, "
+              "and one more block is refused.",
+     .source = vendorDoc("https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html"),
+     .feature =
+         [](const Params& params) { return params.is("grid", "max") ? "cooperative launch" : ""; },
+     .matrix = Matrix()
+                   .axis("block", {32, 256, 1024})
+                   .axis("smem", {0, "max"})
+                   .axis("grid", {"max", "maxPlus1"}),
+     .build = syncBuild(),
+     .whyNotOmittable = kRaceReason,
+     .run = checkCooperativeLaunch})
 
 }  // namespace gb10

@@ -11,7 +11,7 @@ constexpr unsigned kBlocks = 2 * kLanePatterns;
 
 Build lanesBuild() {
   return {.file = "warp_lanes.cu",
-          .needs = {"sm_90"},
+          .needs = {"elect.sync"},
           .opcodes = {"SHFL.UP", "SHFL.DOWN", "SHFL.BFLY", "SHFL.IDX", "VOTE.ALL", "VOTE.ANY",
                       "VOTE.EQ", "MATCH.ALL.U64", "MATCH.ANY.U64", "REDUX.SUM", "REDUX.MIN.S32",
                       "REDUX.MAX.S32", "REDUX.XOR", "ELECT", "MOVM.16.MT88", "BAR.RED.POPC",
@@ -166,7 +166,7 @@ GB10_PROBE(warp, ReduxF32,
                           .axis("members", {"all", "scattered"})
                           .axis("block", {256}),
             .build = Build{.file = "warp_redux_f32.cu",
-                           .needs = {"sm_100f"},
+                           .needs = {"redux.sync.f32"},
                            .opcodes = {"CREDUX.MIN.F32", "CREDUX.MAX.F32"}},
             .omittable = true,
             .run = checkGroups("redux", reduxResult, fillFloats)})

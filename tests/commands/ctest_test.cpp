@@ -1,4 +1,4 @@
-// CTest over the suite, and the ways in which CTest and GoogleTest can be green for nothing.
+// CTest over the suite, and the ways in which it can be green for nothing.
 
 #include <gmock/gmock.h>
 
@@ -97,34 +97,6 @@ TEST_F(Ctest, WorksInAnInstalledTreeThatWasMoved) {
   ASSERT_EQ(ctest({"-R", "launch/Baseline"}, "a tree/share/gb10-cts"), 0)
       << last.output << last.errors;
   EXPECT_EQ(report("a tree/share/gb10-cts").count(Verdict::kPass), 5);
-}
-
-class GoogleTestProgram : public testing::Test {
- protected:
-  ProcessResult run(const std::string& filter) {
-    return box.run(
-        {buildFolder() / "bin/gb10-cts-suites", "--gtest_filter=" + filter, "--gtest_shuffle"});
-  }
-
-  Sandbox box;
-};
-
-TEST_F(GoogleTestProgram, FailsWhenNoCaseRan) {
-  EXPECT_EQ(run("launch/Renamed.*").status.code, 2);
-  const ProcessResult noGpu = run("launch/Baseline.*");
-  EXPECT_EQ(noGpu.status.code, 3);
-  EXPECT_THAT(noGpu.output, HasSubstr("PASSED  ] 0 tests"));
-  box.useStandIn();
-  box.options.environment.insert({{"GTEST_TOTAL_SHARDS", "2"}, {"GTEST_SHARD_INDEX", "1"}});
-  EXPECT_EQ(run("launch/Baseline.Run/block32").status.code, 2);
-}
-
-TEST_F(GoogleTestProgram, GivesEachCasesVerdict) {
-  box.useStandIn("block33=wrong");
-  const ProcessResult ran = run("launch/Baseline.*");
-  EXPECT_EQ(ran.status.code, 1);
-  EXPECT_THAT(ran.output, HasSubstr("PASSED  ] 4 tests"));
-  EXPECT_THAT(ran.output, HasSubstr("FAILED  ] launch/Baseline.Run/block33"));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "fixtures/cubin/device_fit.h"
 #include "fixtures/cubin/ptx.h"
 #include "fixtures/golden/golden_device.h"
+#include "fixtures/golden/shared_memory.h"
 #include "support/error.h"
 #include "tests/cubin/workbench.h"
 
@@ -143,7 +144,9 @@ TEST(DeviceFit, HoldsAKernelToTheLimitsThatAGb10Printed) {
   const unsigned shared = limit("MAX_SHARED_MEMORY_PER_BLOCK_OPTIN");
   const unsigned threads = limit("MAX_THREADS_PER_BLOCK");
   const unsigned registers = limit("MAX_REGISTERS_PER_BLOCK") / threads;
-  const auto passed = [&](const KernelInfo& kernel) { return limitsPassed(kernel, gb10.sm); };
+  const auto passed = [&](const KernelInfo& kernel) {
+    return limitsPassed(kernel, gb10.sm, SharedMemoryLimits::of(gb10.sm).withOptIn);
+  };
 
   EXPECT_THAT(passed({.registers = registers,
                       .staticSharedBytes = shared,

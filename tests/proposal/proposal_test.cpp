@@ -62,7 +62,7 @@ TEST(ProposeGolden, WritesFilesThatBindOnThatDeviceAndDriverAlone) {
 
   const GoldenDevice device =
       readGoldenDevice(sandbox.path("new/devices/sample-gpu.json"), deviceAttributes());
-  EXPECT_EQ(device.basis, "measured");
+  EXPECT_EQ(device.basis, Basis::kMeasured);
   ASSERT_EQ(device.values.size(), 1);
   EXPECT_EQ(device.find("WARP_SIZE")->value, 32);
   EXPECT_EQ(sandbox.cts({"propose-golden", "r.json", "-o", "new"}).status.code, 2);

@@ -67,6 +67,18 @@ TEST_F(SavedReport, ReadsAsTheOriginalFromAnEditorOrWindows) {
   }
 }
 
+TEST_F(SavedReport, ReadsGzippedAndFromAPipe) {
+  const std::string program = buildFolder() / "bin/gb10-cts";
+  const ProcessResult ran =
+      sandbox_.run({"bash", "-c", R"(gzip -k good.json && "$0" diff good.json.gz <(cat good.json) &&
+      gzip -c good.json | "$0" diff /dev/stdin good.json)",
+                    program});
+  EXPECT_EQ(ran.status.code, 0) << ran.errors;
+  EXPECT_EQ(ran.output, "The results are equal: 3 cases.\nThe results are equal: 3 cases.\n");
+  const std::string packed = sandbox_.read("good.json.gz");
+  expectRefused(packed.substr(0, packed.size() - 4), "unexpected end of file");
+}
+
 TEST_F(SavedReport, IsRefusedIfDamaged) {
   expectRefused("No such file");
   expectRefused("", "empty");
@@ -92,7 +104,6 @@ TEST_F(SavedReport, IsRefusedIfForeignOrNewer) {
   expectRefused(R"({"tests": 3, "testsuites": []})", "not a gb10-cts report");
   expectRefused("[1, 2]", "not a gb10-cts report");
   expectRefused("<?xml version=\"1.0\"?>", "not valid JSON");
-  expectRefused("\x1F\x8B\x08 and so on", "compressed");
   expectRefused(replaced(json_, R"("name":"gb10-cts")", R"("name":"other")"),
                 "not a gb10-cts report");
   expectRefused(R"({"schema_version": 2, "results": []})", "schema_version is 2");

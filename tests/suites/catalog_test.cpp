@@ -8,8 +8,10 @@
 #include "fixtures/probe/selection.h"
 #include "fixtures/toolchain/cache.h"
 #include "fixtures/toolchain/nvrtc.h"
+#include "fixtures/verdict/errata.h"
 #include "fixtures/verdict/expectations.h"
 #include "support/error.h"
+#include "support/json_reader.h"
 #include "support/parallel.h"
 #include "support/text.h"
 #include "tests/support/sandbox.h"
@@ -45,11 +47,51 @@ TEST(Catalog, EveryProbeSaysWhatItShowsAndHowItCanFail) {
     const ProbeSpec& spec = planned.probe->spec();
     const bool isExplained =
         !spec.needsGpu || spec.omittable(planned.point->params) || !spec.whyNotOmittable.empty();
-    if (spec.about.empty() || !spec.source.starts_with("https://") || !isExplained)
+    if (spec.about.empty() || !spec.source.link.starts_with("https://") || !isExplained)
       silent.insert(planned.probe);
   }
   for (const Probe* const probe : silent) {
     ADD_FAILURE() << probe->fullName() << " lacks about, a link as its source, or whyNotOmittable";
+  }
+}
+
+TEST(Catalog, OnlyNvidiasOwnTextIsAVendorDoc) {
+  std::set<const Probe*> planned;
+  for (const PlannedCase& each : planCases()) planned.insert(each.probe);
+  for (const Probe* const probe : planned) {
+    const auto& [basis, link] = probe->spec().source;
+    const bool isNvidias = link.starts_with("https://docs.nvidia.com/") ||
+                           link.starts_with("https://nvidia.github.io/");
+    EXPECT_EQ(nameOf(basis), isNvidias ? "vendor_doc" : "reference") << probe->fullName();
+  }
+}
+
+TEST(Catalog, NothingMeasuredBindsBeyondItsProductDriverAndToolkit) {
+  size_t measured = 0;
+  for (const auto& file :
+       std::filesystem::directory_iterator(sourceFolder() / "golden/expectations")) {
+    for (const auto& [key, entries] : JsonReader::open(file.path()).at("expectations").members()) {
+      for (const JsonReader& entry : entries.items()) {
+        if (entry.at("basis").text() != "measured") continue;
+        ++measured;
+        const Scope scope = Scope::of(entry);
+        EXPECT_FALSE(scope.names.empty() || scope.driver.from.empty() || scope.driver.to.empty() ||
+                     scope.toolkit.from.empty() || scope.toolkit.to.empty())
+            << entry.where();
+      }
+    }
+  }
+  EXPECT_GT(measured, 0);
+}
+
+TEST(Catalog, EveryErratumNamesCasesThatExist) {
+  std::set<std::string> ids;
+  for (const PlannedCase& planned : planCases()) ids.insert(planned.id);
+  for (const Erratum& erratum : Errata::shipped().all()) {
+    for (const Erratum::Symptom& symptom : erratum.symptoms) {
+      for (const std::string& id : split(symptom.casePattern, ':'))
+        EXPECT_TRUE(ids.contains(id)) << id;
+    }
   }
 }
 

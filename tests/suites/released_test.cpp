@@ -10,19 +10,17 @@
 #include "fixtures/probe/selection.h"
 #include "reports/report_file.h"
 #include "support/text.h"
+#include "support/text_file.h"
 #include "tests/support/sandbox.h"
 
 namespace gb10 {
 namespace {
 
-std::string unpacked(const Path& file) { return runProcess({"gzip", "-dc", file}).output; }
-
 std::vector<Report> recordedReports() {
-  const Sandbox box;
   const std::filesystem::directory_iterator folder(sourceFolder() / "reports/recorded");
   std::vector<Report> reports;
   for (const Path& file : std::set<Path>(begin(folder), end(folder))) {
-    reports.push_back(readReport(box.write("report.json", unpacked(file))));
+    reports.push_back(readReport(file));
   }
   return reports;
 }
@@ -31,7 +29,7 @@ TEST(Released, NoCaseIdIsLost) {
   std::set<std::string> ids;
   for (const PlannedCase& planned : planCases()) ids.insert(planned.id);
   const std::vector<std::string> released =
-      split(unpacked(sourceFolder() / "golden/released-ids.txt.gz"), '\n');
+      split(readTextFile(sourceFolder() / "golden/released-ids.txt.gz"), '\n');
   EXPECT_FALSE(released.empty());
   for (const std::string& id : released) ASSERT_TRUE(ids.contains(id)) << id << " is gone";
 }
@@ -98,7 +96,7 @@ std::string probeTable() {
         row.omittable == row.cases
             ? "Yes"
             : fmt::format("{}. {}", row.omittable > 0 ? "Some" : "No", spec.whyNotOmittable);
-    text += fmt::format("| [{}]({}) | {} | {} | {} | {} |\n", probe->name, spec.source,
+    text += fmt::format("| [{}]({}) | {} | {} | {} | {} |\n", probe->name, spec.source.link,
                         cell(spec.about), row.cases,
                         !spec.needsGpu ? "Needs no GPU"
                         : ran.empty()  ? "**Nothing**"

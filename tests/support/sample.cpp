@@ -16,16 +16,17 @@ bool isInstalled(const std::string& program) {
 
 CaseResult sampleCase(const std::string& suite, const std::string& probe, const std::string& name,
                       Fields params) {
-  return {.id = fmt::format("{}/{}.Run/{}", suite, probe, name),
-          .suite = suite,
-          .probe = probe,
-          .params = std::move(params),
-          .stage = Stage::kCompare,
-          .outcome = Outcome::kOk,
-          .verdict = Verdict::kPass,
-          .durationMs = 0.25,
-          .expectation = Expectation{.source = "https://example.com/isa"},
-          .receipts = {"cuLaunchKernelEx: CUDA_SUCCESS", "cuCtxSynchronize: CUDA_SUCCESS"}};
+  return {
+      .id = fmt::format("{}/{}.Run/{}", suite, probe, name),
+      .suite = suite,
+      .probe = probe,
+      .params = std::move(params),
+      .stage = Stage::kCompare,
+      .outcome = Outcome::kOk,
+      .verdict = Verdict::kPass,
+      .durationMs = 0.25,
+      .expectation = Expectation{.basis = Basis::kVendorDoc, .source = "https://example.com/isa"},
+      .receipts = {"cuLaunchKernelEx: CUDA_SUCCESS", "cuCtxSynchronize: CUDA_SUCCESS"}};
 }
 
 Report sampleReport(size_t count) {

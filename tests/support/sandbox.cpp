@@ -12,6 +12,8 @@ Sandbox::Sandbox() {
   options.environment = {{"CUDA_VISIBLE_DEVICES", ""},
                          {"GB10_CTS_CACHE_DIR", buildFolder() / "cache"},
                          {"GB10_CTS_LOCK_FILE", path("gpu.lock")},
+                         {"GB10_CTS_KNOWN_ISSUES", std::nullopt},
+                         {"GB10_CTS_STRICT", std::nullopt},
                          {"GB10_CTS_REQUIRE_GPU", std::nullopt}};
 }
 

@@ -3,6 +3,7 @@
 #include "fixtures/golden/known_value.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "support/text_file.h"
 #include "tests/support/sandbox.h"
 
 namespace gb10 {
@@ -17,7 +18,7 @@ std::string known(const std::string& device, int sm, const std::string& name) {
   const auto attribute = std::ranges::find(deviceAttributes(), name, &DeviceAttribute::name);
   const auto value = KnownValues(folder(), device, sm)
                          .find(deviceAttributes().at(attribute - deviceAttributes().begin()));
-  return value ? std::to_string(value->value) + ' ' + value->basis : "";
+  return value ? std::to_string(value->value) + ' ' + std::string(nameOf(value->basis)) : "";
 }
 
 TEST(GoldenDevices, AttributesAreThoseOfTheDriversHeader) {

@@ -53,10 +53,20 @@ TEST(Forms, EachHasATargetThatShowsItToBeWellFormed) {
   for (const Form& each : forms()) {
     EXPECT_TRUE(std::ranges::any_of(matrixTargets(), [&](Target t) { return each.isAllowedOn(t); }))
         << each.name;
-    for (const Target target : matrixTargets()) {
-      EXPECT_FALSE(each.isDisputedOn(target) && each.isAllowedOn(target)) << each.name;
-    }
   }
+}
+
+TEST(Forms, ThoseOutsideTheMatrixAssembleForTheOldestTargetThatTheyName) {
+  size_t checked = 0;
+  for (const Form& each : allForms()) {
+    if (each.isInMatrix) continue;
+    ++checked;
+    EXPECT_EQ(each.assemble(Ptxas(), each.required.at(0)).summary(), "accepted") << each.name;
+    EXPECT_EQ(each.assemble(Ptxas(), {75}).summary(),
+              each.isAllowedOn({75}) ? "accepted" : "refused")
+        << each.name;
+  }
+  EXPECT_GT(checked, 0);
 }
 
 TEST(Forms, TargetNotesGiveTheRightColumns) {

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "fixtures/verdict/attempts.h"
 #include "reports/render/case_text.h"
 #include "reports/render/escape.h"
 #include "reports/render/groups.h"
@@ -66,7 +67,7 @@ RunSettings settingsFor(const Report& report, const BundleRequest& request) {
     throw InputError(fmt::format("this case tested {}. Give that program with --ptxas",
                                  oneLine(first.ptxas, 200)));
   }
-  const std::string target = factOf(report, "toolkit", "target");
+  const std::string target = factOf(report.environment, "toolkit", "target");
   return {.filter = request.caseId,
           .device = request.device,
           .seed = first.seed,
@@ -84,7 +85,7 @@ JournalReader captureOffline(const RunSettings& settings, const Path& folder) {
   const TemporaryFolder scratch;
   const Path path = scratch.path() / "journal";
   JournalWriter(path).plan({{.id = settings.filter}});
-  JournalReader journal(path);
+  JournalReader journal(path, addAttempt);
   const WorkerEnd end = runWorker(
       {.settings = settings, .journal = path, .cases = {settings.filter}, .captureFolder = folder},
       journal);
@@ -113,7 +114,7 @@ std::string captureOnGpu(BundleContents& contents, RunSettings settings, const P
            (rerun.stopReason.empty() ? rerun.cases.front().reason : rerun.stopReason);
   }
   const auto capability = [](const Report& report) {
-    return factOf(report, "device", "compute_capability");
+    return factOf(report.environment, "device", "compute_capability");
   };
   if (capability(rerun) != capability(contents.report)) {
     return fmt::format("the report is from {}, and this is {}.", describeDevice(contents.report),
@@ -161,8 +162,8 @@ void checkImages(BundleContents& contents, const Report& remade, const Path& fol
                     wanted.source, other->first, hash,
                     other->second.sourceSha256 == wanted.sourceSha256 ? "the source is the same"
                                                                       : "the source has changed",
-                    report.toolVersion, factOf(report, "toolkit", "nvrtc"), toolVersion(),
-                    factOf(remade, "toolkit", "nvrtc")),
+                    report.toolVersion, factOf(report.environment, "toolkit", "nvrtc"),
+                    toolVersion(), factOf(remade.environment, "toolkit", "nvrtc")),
         1000));
   }
 }

@@ -41,7 +41,7 @@ std::string whyStepsFallShort(const CaseResult& result, const Path& folder) {
 std::string writeProgram(const Report& rerun, const Path& folder) {
   const CaseResult& result = rerun.cases.front();
   if (std::string why = whyStepsFallShort(result, folder); !why.empty()) return why;
-  const Expectation expected = result.expectation.value_or(Expectation());
+  const Expectation& expected = result.expectation.value();
   const bool objects =
       result.outcome == Outcome::kWrongOutput && !readMark(folder, capture::kMismatch);
   const bool cutShort = result.outcome != Outcome::kOk && result.outcome != Outcome::kWrongOutput;
@@ -54,7 +54,8 @@ std::string writeProgram(const Report& rerun, const Path& folder) {
       "  captured.expectedError = {};\n  captured.expectedStage = {};\n"
       "  captured.objection = {};\n  captured.cutShort = {};\n"
       "  begin(argc, argv, captured);\n\n{}\n  end();\n}}\n",
-      cppString(result.id), Target::parse(factOf(rerun, "device", "compute_capability")).sm,
+      cppString(result.id),
+      Target::parse(factOf(rerun.environment, "device", "compute_capability")).sm,
       std::ceil(rerun.settings.timeoutSeconds), cppString(expected.cudaError),
       cppString(expected.cudaError.empty() ? "" : nameOf(expected.stage)),
       cppString(objects ? result.reason : ""), cutShort, readFile(folder / capture::kSteps));

@@ -5,11 +5,13 @@
 
 #include <fmt/core.h>
 
+#include "fixtures/verdict/final_verdict.h"
 #include "reports/merge.h"
 #include "reports/report_file.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "tools/cli/announce.h"
+#include "tools/options/case_options.h"
 #include "tools/runner/ctest_selection.h"
 #include "tools/runner/plan.h"
 #include "tools/runner/run.h"
@@ -18,6 +20,15 @@ namespace gb10 {
 namespace {
 
 namespace fs = std::filesystem;
+
+RunSettings usersSettings() {
+  RunSettings settings = settingsFromEnvironment();
+  // CTest changes the working folder, but PWD still names the user's.
+  if (!settings.knownIssues.empty()) {
+    settings.knownIssues = Path(environmentVariable("PWD").value_or(".")) / settings.knownIssues;
+  }
+  return settings;
+}
 
 class CtestStep : public Command {
  public:
@@ -64,7 +75,11 @@ class CtestStep : public Command {
     if (fs::exists(reportPath())) fs::rename(reportPath(), workFolder() / "previous-report.json");
 
     const GpuCheck check = checkGpuInTurn();
-    const RunSettings settings{.ctestSelection = ctestSelection(), .offline = check.mayGoOffline()};
+    RunSettings settings = usersSettings();
+    // A mistake in the known issues is told once, and not by every entry.
+    const FinalVerdict readable(settings);
+    settings.ctestSelection = ctestSelection();
+    settings.offline = check.mayGoOffline();
     Report plan = makePlan(settings).journal.report;
     for (CaseResult& planned : plan.cases) planned.reason = "Its CTest entry gave no result.";
     if (check.problem && !settings.offline)
@@ -91,9 +106,11 @@ class CtestStep : public Command {
       return Exit::kSkippedEntry;
     }
     const Path path = partPath(name, ".json");
-    const Report report = runAndReport(
-        {.suites = {name.substr(0, name.find('/'))}, .filter = name + ".*", .offline = offline},
-        path, false);
+    RunSettings settings = usersSettings();
+    settings.suites = {name.substr(0, name.find('/'))};
+    settings.filter = name + ".*";
+    settings.offline = offline;
+    const Report report = runAndReport(settings, path, false);
     const Exit status = announce(report, path);
     const bool noneApplies = report.count(Verdict::kUnsupported) == report.cases.size();
     return status == Exit::kPass && noneApplies ? Exit::kSkippedEntry : status;

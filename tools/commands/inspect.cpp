@@ -5,18 +5,16 @@
 #include <fmt/core.h>
 
 #include "fixtures/cubin/device_fit.h"
-#include "fixtures/cubin/limits.h"
+#include "fixtures/golden/shared_memory.h"
+#include "reports/render/escape.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/parallel.h"
+#include "support/text_file.h"
 #include "tools/cli/command.h"
 
 namespace gb10 {
 namespace {
-
-bool isUtf16(ByteView bytes) {
-  return asText(bytes).starts_with("\xFF\xFE") || asText(bytes).starts_with("\xFE\xFF");
-}
 
 /// Unpacking is what takes time, so --for alone looks only at what the driver might pick.
 bool needsKernels(const InspectedImage& inspected, const Inspection& inspection) {
@@ -30,7 +28,8 @@ void addKernels(InspectedImage& inspected, const Inspection& inspection) {
   for (KernelInfo& info : readKernels(inspected.image)) {
     InspectedKernel kernel{.info = std::move(info)};
     if (inspection.device) {
-      kernel.limitsPassed = limitsPassed(kernel.info, inspection.device->sm);
+      kernel.limitsPassed =
+          limitsPassed(kernel.info, inspection.device->sm, inspection.sharedLimit);
       const auto refusal = whyLookupIsRefused(kernel.info, inspection.device->sm);
       if (refusal && !inspected.refusal) kernel.limitsPassed.push_back(*refusal);
     }
@@ -59,13 +58,15 @@ class InspectCommand : public Command {
                           .listsImages = listsImages_ || listsKernels_,
                           .listsKernels = listsKernels_,
                           .device = device()};
+    if (inspection.device)
+      inspection.sharedLimit = SharedMemoryLimits::of(inspection.device->sm).withOptIn;
     const MappedFile file(file_);
-    const bool isWide = isUtf16(file.bytes());
-    const std::string narrowed = isWide ? readTextFile(file_, kMaxImageBytes) : "";
+    FileContents contents;
     try {
-      inspect(isWide ? asBytes(narrowed) : file.bytes(), inspection);
+      contents = findImages(file.bytes());
+      inspect(contents, inspection);
     } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: {}", file_, printable(error.what())));
+      throw InputError(fmt::format("{}: {}", file_, oneLine(error.what())));
     }
     (printsJson_ ? printAsJson : printAsText)(inspection);
     return inspection.device && inspection.loadableModules == 0 ? Exit::kFail : Exit::kPass;
@@ -82,8 +83,7 @@ class InspectCommand : public Command {
     }
   }
 
-  void inspect(ByteView bytes, Inspection& inspection) const {
-    const FileContents contents = findImages(bytes);
+  void inspect(const FileContents& contents, Inspection& inspection) const {
     inspection.format = contents.format;
     inspection.modules = contents.modules;
     inspection.unknownEntries = contents.unknownEntries;

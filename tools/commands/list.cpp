@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
-#include "tools/cli/selection_options.h"
+#include "tools/cli/command.h"
+#include "tools/options/selection_options.h"
 #include "tools/runner/plan.h"
 
 namespace gb10 {

@@ -4,6 +4,7 @@
 
 #include "fixtures/cubin/cubin.h"
 #include "fixtures/cubin/limits.h"
+#include "reports/render/escape.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -63,7 +64,7 @@ class PatchCommand : public Command {
     for (const ByteChange& change : result.changes) {
       fmt::print(listing, "{:#08x}..{:#08x}  {:02x} -> {:02x}  {}\n", change.offset,
                  change.offset + change.after.size() - 1, fmt::join(change.before, " "),
-                 fmt::join(change.after, " "), printable(change.what));
+                 fmt::join(change.after, " "), oneLine(change.what));
     }
     fmt::print(listing, "{}: {}, {} changed byte range{}\n", output_,
                readCubin(result.image).target.name(), result.changes.size(),
@@ -110,7 +111,7 @@ class PatchCommand : public Command {
     try {
       return patchCubin(asBytes(image), steps_);
     } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: {}", input_, printable(error.what())));
+      throw InputError(fmt::format("{}: {}", input_, oneLine(error.what())));
     }
   }
 

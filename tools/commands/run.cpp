@@ -1,7 +1,8 @@
 #include "tools/runner/run.h"
 
 #include "tools/cli/announce.h"
-#include "tools/cli/selection_options.h"
+#include "tools/options/case_options.h"
+#include "tools/options/selection_options.h"
 
 namespace gb10 {
 namespace {
@@ -11,20 +12,12 @@ class Run : public Command {
   void declare(Arguments& arguments) override {
     selection_.declare(arguments);
     arguments.text("--report", report_, "FILE", "Where to write the JSON report");
-    arguments.number("--device", settings_.device, 0, 1023, "The GPU's CUDA ordinal");
-    // A JSON reader may hold numbers as doubles.
-    arguments.number("--seed", settings_.seed, 0, (uint64_t{1} << 53) - 1,
-                     "The seed of all inputs");
+    declareCaseOptions(arguments, settings_);
     arguments.seconds("--timeout", settings_.timeoutSeconds, "The deadline of one case");
     arguments.number("--repeat", settings_.repeat, 1, 10000,
                      "Run each case N times; results must agree");
     arguments.flag("--shuffle", settings_.shuffle, "Run the cases in a random order");
     arguments.flag("--resume", resume_, "Go on with the unfinished run of this --report");
-    arguments.text("--known-issues", settings_.knownIssues, "FILE",
-                   "Failures that are filed already");
-    arguments.text("--ptxas", settings_.ptxas, "FILE", "The assembler that `toolchain` tests");
-    arguments.flag("--exploratory", settings_.exploratory,
-                   "Also launch machine code of other GPUs, which can hang the machine");
   }
 
   Exit run() override {
@@ -33,7 +26,7 @@ class Run : public Command {
 
  private:
   SelectionOptions selection_;
-  RunSettings settings_;
+  RunSettings settings_ = settingsFromEnvironment();
   std::string report_ = "gb10-cts-report.json";
   bool resume_ = false;
 };

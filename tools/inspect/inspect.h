@@ -34,6 +34,8 @@ struct Inspection {
   bool listsKernels = false;
   /// The device of --for.
   std::optional<Target> device;
+  /// The most shared memory of a block on it, if that is known.
+  std::optional<unsigned> sharedLimit;
   /// The modules with an image that the device loads.
   uint32_t loadableModules = 0;
   /// Those of them where that image is a cubin, which the driver prefers to PTX.
@@ -42,8 +44,5 @@ struct Inspection {
 
 void printAsText(const Inspection& inspection);
 void printAsJson(const Inspection& inspection);
-
-/// The text with control characters replaced, so that a file's names cannot drive a terminal.
-std::string printable(std::string_view text);
 
 }  // namespace gb10

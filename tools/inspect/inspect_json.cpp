@@ -1,22 +1,15 @@
 #include <utility>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
+#include "reports/to_json.h"
 #include "support/text.h"
 #include "tools/inspect/inspect.h"
 
 namespace gb10 {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr int kFormatVersion = 1;
-
-/// Names come from the file, and need not be UTF-8.
-std::string dump(const Json& value) {
-  return value.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
-}
 
 Json toJson(const std::optional<KernelInfo::Shape>& shape) { return shape ? Json(*shape) : Json(); }
 
@@ -79,12 +72,12 @@ void printAsJson(const Inspection& inspection) {
     head["loadable_modules"] = inspection.loadableModules;
   }
   // One image at a time: a large library's kernels as one document would take hundreds of MB.
-  std::string text = dump(head);
+  std::string text = jsonLine(head);
   text.pop_back();
   fmt::print("{},\"images\":[", text);
   std::string_view separator = "\n";
   for (const InspectedImage& image : inspection.images) {
-    fmt::print("{}{}", std::exchange(separator, ",\n"), dump(toJson(image, inspection)));
+    fmt::print("{}{}", std::exchange(separator, ",\n"), jsonLine(toJson(image, inspection)));
   }
   fmt::print("\n]}}\n");
 }

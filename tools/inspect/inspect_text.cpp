@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "fixtures/cubin/device_fit.h"
+#include "reports/render/escape.h"
 #include "support/text.h"
 #include "tools/inspect/inspect.h"
 
@@ -33,7 +34,7 @@ std::string describe(const KernelInfo& kernel, GpuImage::Kind kind) {
   if (kernel.maxBlock) facts.push_back("block at most " + describe(*kernel.maxBlock));
   if (kernel.usesTcgen05) facts.emplace_back("uses tcgen05");
   for (const std::string& name : kernel.syscallImports) facts.push_back("imports " + name);
-  return printable(fmt::format("{}: {}", kernel.name, join(facts, ", ")));
+  return oneLine(fmt::format("{}: {}", kernel.name, join(facts, ", ")));
 }
 
 std::string describe(const GpuImage& image) {
@@ -49,7 +50,7 @@ std::string describe(const GpuImage& image) {
   facts.push_back(fmt::format("module {}", image.module));
   if (!image.archiveMember.empty()) facts.push_back("in " + shortened(image.archiveMember, 200));
   if (!image.source.empty()) facts.push_back("from " + shortened(image.source, 200));
-  return printable(join(facts, ", "));
+  return oneLine(join(facts, ", "));
 }
 
 void printSummary(const Inspection& inspection) {
@@ -103,7 +104,7 @@ void printLimitsPassed(const Inspection& inspection) {
     for (const InspectedKernel& kernel : inspected.kernels) {
       if (kernel.limitsPassed.empty()) continue;
       fmt::print("{}  {} (image {}, {}): {}\n", std::exchange(heading, ""),
-                 printable(kernel.info.name), index, inspected.image.targetName(),
+                 oneLine(kernel.info.name), index, inspected.image.targetName(),
                  join(kernel.limitsPassed, ". Also, "));
     }
   }
@@ -124,7 +125,7 @@ void printCaveats(const Inspection& inspection) {
                counted(onlyPtx, "module"), ptxVersion / 10, ptxVersion % 10);
   }
   if (isAnyRelocatable) fmt::print("Relocatable code must first go through the device linker.\n");
-  if (!sharedBytesPerBlock(inspection.device->sm)) {
+  if (!inspection.sharedLimit) {
     fmt::print("The shared memory limit of {} is not known here, and was not checked.\n",
                inspection.device->name());
   }
@@ -147,13 +148,6 @@ void printConclusion(const Inspection& inspection) {
 }
 
 }  // namespace
-
-std::string printable(std::string_view text) {
-  std::string clean(text);
-  std::ranges::replace_if(
-      clean, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, '?');
-  return clean;
-}
 
 void printAsText(const Inspection& inspection) {
   printSummary(inspection);

@@ -67,12 +67,12 @@ void proposeDevice(const Report& report, const Path& golden, const std::string& 
     }
   }
   if (lines.empty()) return;
-  const std::string name = factOf(report, "device", "name");
+  const std::string name = factOf(report.environment, "device", "name");
   proposal.files["devices/" + fileFor(name, golden / "devices")] = fmt::format(
       "{{\n  \"format\": 1,\n  \"name\": {},\n  \"compute_capability\": {},\n  \"basis\": "
       "\"measured\",\n"
       "  \"source\": {},\n  \"attributes\": {{\n{}\n  }}\n}}\n",
-      jsonString(name), jsonString(factOf(report, "device", "compute_capability")),
+      jsonString(name), jsonString(factOf(report.environment, "device", "compute_capability")),
       jsonString(source), join(lines, ",\n"));
   proposal.taken.push_back(counted(lines.size(), "device attribute"));
 }

@@ -10,6 +10,8 @@
 #include "support/json_reader.h"
 #include "support/target.h"
 #include "support/text.h"
+#include "support/text_file.h"
+#include "support/version_range.h"
 #include "tools/proposal/proposal.h"
 
 namespace gb10 {
@@ -39,18 +41,24 @@ std::string objectionTo(const Cases& cases) {
   return {};
 }
 
-/// One report speaks for one product and one branch of the driver.
+/// One report speaks for one product, one branch of the driver and one release of the toolkit.
 std::string scopeOf(const Report& report) {
-  const std::string version = factOf(report, "driver", "version");
+  const std::string version = factOf(report.environment, "driver", "version");
   int branch = 0;
   if (std::from_chars(version.data(), version.data() + version.size(), branch).ec != std::errc() ||
       branch <= 0) {
     throw InputError(
         "no golden file can be made from this report: it does not name the driver's version");
   }
-  return fmt::format(R"({{"sm": [{}], "name": {}, "driver_from": {}, "driver_to": {}}})",
-                     Target::parse(factOf(report, "device", "compute_capability")).sm,
-                     jsonString(factOf(report, "device", "name")), branch, branch);
+  std::vector<std::string> toolkit = split(factOf(report.environment, "toolkit", "nvrtc"), '.');
+  toolkit.resize(std::min<size_t>(toolkit.size(), 2));
+  const std::string release = join(toolkit, ".");
+  return fmt::format(R"({{"sm": [{0}], "name": {1}, "driver_from": {2}, "driver_to": {2}{3}}})",
+                     Target::parse(factOf(report.environment, "device", "compute_capability")).sm,
+                     jsonString(factOf(report.environment, "device", "name")), branch,
+                     isVersion(release)
+                         ? fmt::format(R"(, "toolkit_from": "{0}", "toolkit_to": "{0}")", release)
+                         : "");
 }
 
 std::string entryFor(const CaseResult& result, const std::string& scope,

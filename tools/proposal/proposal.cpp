@@ -14,7 +14,7 @@ void requireEvidence(const Report& report) {
     if (condition)
       throw InputError(fmt::format("no golden file can be made from this report: {}", why));
   };
-  refuseIf(factOf(report, "device", "name").empty(), "no GPU was used");
+  refuseIf(factOf(report.environment, "device", "name").empty(), "no GPU was used");
   refuseIf(settings.sabotage, "its outputs were corrupted on purpose (--sabotage)");
   refuseIf(settings.exploratory, "a plain run does not go as far as this one (--exploratory)");
   refuseIf(!settings.probeFile.empty() || !settings.ssmLibrary.empty() || !settings.ptxas.empty(),
@@ -31,8 +31,9 @@ Proposal proposeGolden(const Report& report, const Path& golden) {
   requireEvidence(report);
   const std::string source = fmt::format(
       "gb10-cts {} on {}, driver {}, NVRTC {}, {}", report.toolVersion,
-      factOf(report, "device", "name"), factOf(report, "driver", "version"),
-      factOf(report, "toolkit", "nvrtc"), report.startedAt.substr(0, report.startedAt.find('T')));
+      factOf(report.environment, "device", "name"), factOf(report.environment, "driver", "version"),
+      factOf(report.environment, "toolkit", "nvrtc"),
+      report.startedAt.substr(0, report.startedAt.find('T')));
   Proposal proposal;
   proposeExpectations(report, golden, source, proposal);
   proposeDevice(report, golden, source, proposal);

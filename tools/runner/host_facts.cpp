@@ -6,10 +6,10 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "fixtures/toolchain/toolkit.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/parallel.h"
-#include "support/process.h"
 #include "support/text.h"
 
 namespace gb10 {
@@ -22,11 +22,6 @@ constexpr std::array kAllowedVariables = {"CUDA_CACHE_DISABLE",   "CUDA_DEVICE_M
                                           "CUDA_LAUNCH_BLOCKING", "CUDA_MODULE_LOADING",
                                           "CUDA_VISIBLE_DEVICES", "GB10_CTS_MEMORY_BUDGET_MIB"};
 
-bool exists(const Path& path) {
-  std::error_code ignored;
-  return std::filesystem::exists(path, ignored);
-}
-
 /// What stands between `before` and `after`, or "unknown".
 std::string between(const std::string& text, std::string_view before, char after) {
   const size_t found = text.find(before);
@@ -35,38 +30,26 @@ std::string between(const std::string& text, std::string_view before, char after
   return text.substr(start, text.find(after, start) - start);
 }
 
-std::string textOrNothing(const Path& path) {
-  try {
-    return readFile(path);
-  } catch (const InputError&) {
-    return {};
-  }
-}
-
 std::string toolRelease(const std::string& name) {
-  const Path root = environmentVariable("CUDA_HOME")
-                        .value_or(environmentVariable("CUDA_PATH").value_or("/usr/local/cuda"));
-  const Path tool = root / "bin" / name;
+  const Path program = findToolkitProgram(name);
   try {
-    const ProcessResult ran = runProcess({gb10::exists(tool) ? tool.string() : name, "--version"},
-                                         {.timeout = Seconds(10)});
-    return between(ran.output, ", V", '\n');
+    return program.empty() ? "none" : askRelease(program, name);
   } catch (const EnvironmentError&) {
-    return "none";
+    return "unknown";
   }
 }
 
 Fields host() {
   utsname system{};
   uname(&system);
-  const std::string module = textOrNothing("/proc/driver/nvidia/version");
-  return {{"os", between(textOrNothing("/etc/os-release"), "PRETTY_NAME=\"", '"')},
+  const std::string module = readFileIfAny("/proc/driver/nvidia/version");
+  return {{"os", between(readFileIfAny("/etc/os-release"), "PRETTY_NAME=\"", '"')},
           {"kernel", std::string(system.release)},
           {"architecture", std::string(system.machine)},
           {"cores", usableCores()},
           {"page_bytes", sysconf(_SC_PAGESIZE)},
           {"memory_gib", sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) >> 30},
-          {"container", gb10::exists("/.dockerenv") || gb10::exists("/run/.containerenv")},
+          {"container", runsInContainer()},
           {"nvidia_module", module.empty()                    ? "unknown"
                             : contains(module, "Open Kernel") ? "open"
                                                               : "proprietary"}};

@@ -1,5 +1,6 @@
 #include "tools/runner/plan.h"
 
+#include "fixtures/verdict/attempts.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -15,7 +16,7 @@ Plan makePlan(const RunSettings& settings) {
   JournalWriter writer(path);
   writer.begin(settings, utcNow());
   writer.environment(hostFacts());
-  JournalReader journal(path);
+  JournalReader journal(path, addAttempt);
   RunSettings patient = settings;
   patient.timeoutSeconds = RunSettings().timeoutSeconds;
   const WorkerEnd end = runWorker({.settings = patient, .journal = path}, journal);
@@ -34,7 +35,7 @@ GpuCheck checkGpu(const RunSettings& settings) {
   const TemporaryFolder folder;
   const Path path = folder.path() / "journal";
   JournalWriter(path).plan({{.id = id}});
-  JournalReader journal(path);
+  JournalReader journal(path, addAttempt);
   const RunSettings plain = {.device = settings.device,
                              .timeoutSeconds = std::max(settings.timeoutSeconds, 1.0)};
   const WorkerEnd end = runWorker({.settings = plain, .journal = path, .cases = {id}}, journal);

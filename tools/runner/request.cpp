@@ -6,12 +6,12 @@
 namespace gb10 {
 
 std::string WorkerRequest::toJsonText() const {
-  return oneLine({{"settings", toJson(settings)},
-                  {"journal", journal},
-                  {"cases", cases},
-                  {"prepares", prepares},
-                  {"takes_syscall_images", takesSyscallImages},
-                  {"capture_folder", captureFolder}});
+  return jsonLine({{"settings", toJson(settings)},
+                   {"journal", journal},
+                   {"cases", cases},
+                   {"prepares", prepares},
+                   {"takes_syscall_images", takesSyscallImages},
+                   {"capture_folder", captureFolder}});
 }
 
 WorkerRequest WorkerRequest::read(const std::string& path) {

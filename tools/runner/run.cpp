@@ -7,8 +7,8 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include "fixtures/verdict/judge.h"
-#include "fixtures/verdict/known_issues.h"
+#include "fixtures/verdict/attempts.h"
+#include "fixtures/verdict/final_verdict.h"
 #include "reports/redact.h"
 #include "reports/report_file.h"
 #include "support/error.h"
@@ -75,26 +75,13 @@ RunSettings settingsToResume(const RunSettings& given, const JournalReader& jour
       "line has them");
 }
 
-Report concludeRun(JournalReader& journal, const std::string& stopReason) {
-  Report report = std::move(journal.report);
-  report.stopReason = redacted(stopReason);
-  for (CaseResult& result : report.cases) {
-    if (result.attempts.empty()) {
-      result.reason = "The run stopped before this case ended; the report's stop_reason says why.";
-    }
-    judgeAttempts(result);
-  }
-  return report;
-}
-
 }  // namespace
 
 Report runAndReport(RunSettings settings, const Path& reportPath, bool resume,
                     const Path& captureFolder) {
   const auto start = std::chrono::steady_clock::now();
   catchInterruptions();
-  const KnownIssues knownIssues =
-      settings.knownIssues.empty() ? KnownIssues() : KnownIssues(settings.knownIssues);
+  FinalVerdict finalVerdict(settings);
   requireWritable(reportPath, 0);
 
   // Nothing can lie beside /dev/stdout.
@@ -105,8 +92,10 @@ Report runAndReport(RunSettings settings, const Path& reportPath, bool resume,
   const JournalFile file(isStream ? spare.path() / "journal" : Path(reportPath) += ".journal");
   std::optional<JournalReader> journal;
   if (resume) {
-    journal.emplace(file.path()).catchUp();
-    settings = settingsToResume(settings, *journal, file.path());
+    journal.emplace(file.path(), addAttempt).catchUp();
+    RunSettings first = settingsToResume(settings, *journal, file.path());
+    if (first != settings) finalVerdict = FinalVerdict(first);
+    settings = std::move(first);
   } else {
     Plan plan = makePlan(settings);
     constexpr uint64_t kBytesOfACase = 2500;
@@ -123,8 +112,9 @@ Report runAndReport(RunSettings settings, const Path& reportPath, bool resume,
     throw;
   }
   const bool hasNothingToResume = stopReason.empty() || journal->signsOfLife == 0;
-  Report report = concludeRun(*journal, stopReason);
-  knownIssues.apply(report);
+  Report report = std::move(journal->report);
+  report.stopReason = redacted(stopReason);
+  finalVerdict.settle(report);
   report.durationMs = 1000 * Seconds(std::chrono::steady_clock::now() - start).count();
   writeReport(reportPath, report);
   if (hasNothingToResume && !wasInterrupted()) file.replace("");

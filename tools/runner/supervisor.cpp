@@ -70,17 +70,13 @@ class Supervisor {
       }
     }
     if (!journal_.inFlight) return;
-    charge({.obstacle = "It was running when the run was killed or the machine went down, and may "
-                        "be the cause, so it was not run again. Replay it on its own."});
+    endCaseInFlight({.obstacle =
+                         "It was running when the run was killed or the machine went down, and may "
+                         "be the cause, so it was not run again. Replay it on its own."});
   }
 
-  /// Ends the case that the journal shows as started.
-  void charge(Observation observation) {
-    CaseResult result = *journal_.inFlight;
-    observation.stage = result.stage.value_or(Stage::kCompile);
-    observation.patched = result.patched;
-    const ProbeInfo& probe = journal_.report.probes[result.suite + '/' + result.probe];
-    conclude(result, observation, result.expectation.value_or(Expectation{.source = probe.source}));
+  void endCaseInFlight(const Observation& observation) {
+    CaseResult result = concludeUnfinished(*journal_.inFlight, observation);
     if (observation.outcome == Outcome::kTimeout) {
       result.durationMs = 1000 * request_.settings.timeoutSeconds;
     }
@@ -98,15 +94,15 @@ class Supervisor {
     if (end.status.code == kWorkerCannotJournal) throw EnvironmentError(end.describe());
 
     if (journal_.inFlight && end.timedOut) {
-      charge({.outcome = Outcome::kTimeout,
-              .detail =
-                  fmt::format("no result in {} s (--timeout)", request_.settings.timeoutSeconds)});
+      endCaseInFlight({.outcome = Outcome::kTimeout,
+                       .detail = fmt::format("no result in {} s (--timeout)",
+                                             request_.settings.timeoutSeconds)});
     } else if (journal_.inFlight) {
-      charge({.outcome = Outcome::kCrash, .detail = end.describe()});
+      endCaseInFlight({.outcome = Outcome::kCrash, .detail = end.describe()});
     }
     if (end.isStuck) throw EnvironmentError("a worker outlived SIGKILL, so the driver is stuck");
     if (settled() == settledBefore) {
-      // Without compiling ahead, whatever ended the worker is charged to the case that needs it.
+      // Without compiling ahead, whatever ended the worker ends the case that needs it.
       const bool diedCompiling = request_.prepares && journal_.signsOfLife > signsBefore;
       if (!diedCompiling) throw EnvironmentError("before it ran a case, " + end.describe());
       request_.prepares = false;

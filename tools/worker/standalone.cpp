@@ -1,69 +1,94 @@
 // gb10-cts-suites on its own, as under cuda-gdb and compute-sanitizer.
 
+#include <fmt/core.h>
+
 #include "fixtures/probe/execution.h"
 #include "fixtures/probe/probe.h"
+#include "fixtures/verdict/final_verdict.h"
 #include "reports/redact.h"
 #include "support/text.h"
+#include "tools/options/case_options.h"
+#include "tools/options/selection_options.h"
 #include "tools/worker/modes.h"
 
 namespace gb10 {
 namespace {
 
-Workbench::Options readFlags(int argc, char** argv) {
+/// Sets runSettings(). Nothing if the help or the version was asked for.
+std::optional<Workbench::Options> readOptions(int argc, char** argv) {
+  CommandLine line(
+      "gb10-cts-suites", "The probes of gb10-cts as a GoogleTest program",
+      "It also takes GoogleTest's options, such as --gtest_filter and --gtest_output.");
   Workbench::Options options{.needsGpu = environmentFlag("GB10_CTS_REQUIRE_GPU")};
-  RunSettings& settings = runSettings();
-  const std::map<std::string, bool*> flags = {{"--offline", &settings.offline},
-                                              {"--sabotage", &settings.sabotage},
-                                              {"--exploratory", &settings.exploratory},
-                                              {"--exact-buffers", &options.exactBuffers}};
-  const std::map<std::string, uint64_t*> numbers = {{"--seed", &settings.seed},
-                                                    {"--device", &settings.device}};
-  const std::map<std::string, std::string*> texts = {{"--target", &settings.target},
-                                                     {"--ptxas", &settings.ptxas},
-                                                     {"--probe", &settings.probeFile},
-                                                     {"--ssm-library", &settings.ssmLibrary},
-                                                     {"--ssm-symbol", &settings.ssmSymbol}};
-  for (const std::string argument : std::span(argv + 1, argc - 1)) {
-    const std::string name = argument.substr(0, argument.find('='));
-    const std::string value = argument.substr(std::min(name.size() + 1, argument.size()));
-    if (flags.contains(argument)) {
-      *flags.at(argument) = true;
-    } else if (numbers.contains(name)) {
-      *numbers.at(name) = parseNumber(name, value, 0, INT64_MAX);
-    } else if (texts.contains(name) && !value.empty()) {
-      *texts.at(name) = value;
-    } else if (!name.starts_with("--gtest_") && name != "--help") {
-      throw InputError("unknown or incomplete option " + argument);
-    }
-  }
+  RunSettings settings = settingsFromEnvironment();
+  SelectionOptions selection;
+  Arguments arguments = line.arguments();
+  selection.declare(arguments);
+  declareCaseOptions(arguments, settings);
+  arguments.flag("--exact-buffers", options.exactBuffers,
+                 "No guard bands and no pool, so that a sanitizer sees each buffer's true end");
+  std::vector<std::string> words(argv + 1, argv + argc);
+  std::erase_if(words, [](const std::string& word) { return word.starts_with("--gtest_"); });
+  if (!line.parse(words)) return std::nullopt;
+  runSettings() = selection.applyTo(settings);
   return options;
+}
+
+/// What --gtest_output holds of a case.
+void recordProperties(const CaseResult& result) {
+  const auto record = [](const std::string& name, std::string_view value) {
+    if (!value.empty()) testing::Test::RecordProperty(name, std::string(value));
+  };
+  record("verdict", nameOf(result.verdict));
+  if (result.stage) record("stage", nameOf(*result.stage));
+  if (result.outcome) record("outcome", nameOf(*result.outcome));
+  record("cuda_error", result.cudaError);
+  record("erratum", result.erratum);
+  record("reason", result.reason);
+  // GoogleTest keeps names such as "name" and "time" for itself.
+  for (const auto& [axis, value] : result.params) record("param_" + axis, value.text());
+}
+
+void tellGoogleTest(const CaseResult& result, SourceLine place) {
+  recordProperties(result);
+  switch (result.verdict) {
+    case Verdict::kPass: return;
+    case Verdict::kUnsupported: GTEST_SKIP() << "unsupported: " << result.reason;
+    case Verdict::kObserved:
+    case Verdict::kKnownIssue:
+      fmt::print("{}: {}\n", nameOf(result.verdict), result.reason);
+      return;
+    case Verdict::kFail:
+    case Verdict::kNotRun: ADD_FAILURE_AT(place.file, place.line) << result.reason;
+  }
 }
 
 class StandaloneRun {
  public:
-  explicit StandaloneRun(const Workbench::Options& options) : options_(options) {}
+  explicit StandaloneRun(Workbench::Options options) : options_(std::move(options)) {}
 
   // A skip in a global set-up would show as a pass, so each case skips for itself.
   void runCase(const PlannedCase& planned) {
     ++reached_;
     if (!bench_ && obstacle_.empty()) open();
-    if (!obstacle_.empty()) FAIL() << "Not run: " << obstacle_;
+    if (!obstacle_.empty()) {
+      CaseResult result = planned.blankResult();
+      result.reason = "Not run: " + obstacle_;
+      return tellGoogleTest(result, planned.probe->declaration);
+    }
     if (planned.probe->spec().needsGpu && !bench_->device) GTEST_SKIP() << "There is no GPU.";
     ++ran_;
-    CaseResult result = execute(planned, *bench_).value();
-    redact(result);
+    auto [result, place] = execute(planned, *bench_).value();
     if (bench_->contextIsLost) obstacle_ = "a fault ended this process's use of the GPU";
-    testing::Test::RecordProperty("verdict", std::string(nameOf(result.verdict)));
-    if (result.verdict == Verdict::kFail || result.verdict == Verdict::kNotRun)
-      FAIL() << result.reason;
-    if (result.verdict != Verdict::kPass) {
-      GTEST_SKIP() << nameOf(result.verdict) << ": " << result.reason;
-    }
+    redact(result);
+    finalVerdict_.settle(result, bench_->platform);
+    tellGoogleTest(result, place);
   }
 
   int exitStatus(int ofGoogleTest) const {
     if (GTEST_FLAG_GET(list_tests)) return ofGoogleTest;
     if (reached_ == 0) throw InputError("no case was selected");
+    if (isUsersMistake_) throw InputError(obstacle_);
     if (ran_ == 0) throw EnvironmentError("no case could run");
     return ofGoogleTest;
   }
@@ -74,6 +99,7 @@ class StandaloneRun {
       bench_.emplace(options_);
     } catch (const std::exception& error) {
       obstacle_ = error.what();
+      isUsersMistake_ = dynamic_cast<const InputError*>(&error) != nullptr;
       return;
     }
     std::vector<PlannedCase> filtered = selection();
@@ -85,8 +111,10 @@ class StandaloneRun {
   }
 
   Workbench::Options options_;
+  FinalVerdict finalVerdict_{runSettings()};
   std::optional<Workbench> bench_;
   std::string obstacle_;
+  bool isUsersMistake_ = false;
   size_t reached_ = 0;
   size_t ran_ = 0;
 };
@@ -94,12 +122,13 @@ class StandaloneRun {
 }  // namespace
 
 int runStandalone(int argc, char** argv) {
-  StandaloneRun run(readFlags(argc, argv));
+  const std::optional<Workbench::Options> options = readOptions(argc, argv);
+  if (!options) return 0;
+  StandaloneRun run(*options);
   selection() = planCases();
   caseRunner() = [&](const PlannedCase& planned) { run.runCase(planned); };
-  const bool wantsHelp = argc == 2 && std::string_view(argv[1]) == "--help";
   testing::InitGoogleTest(&argc, argv);
-  return wantsHelp ? 0 : run.exitStatus(RUN_ALL_TESTS());
+  return run.exitStatus(RUN_ALL_TESTS());
 }
 
 }  // namespace gb10

@@ -11,6 +11,7 @@
 #include "support/text.h"
 #include "tools/bundle/capture/recorder.h"
 #include "tools/runner/request.h"
+#include "tools/worker/case_journal.h"
 #include "tools/worker/modes.h"
 
 namespace gb10 {
@@ -39,7 +40,7 @@ void writePlan(JournalWriter& journal) {
   for (const PlannedCase& planned : cases) {
     if (std::exchange(probe, planned.probe) != planned.probe) {
       journal.probe(probe->fullName(),
-                    {probe->spec().about, probe->spec().source, probe->spec().needsGpu});
+                    {probe->spec().about, probe->spec().source.link, probe->spec().needsGpu});
     }
     blanks.push_back(planned.blankResult());
   }
@@ -76,9 +77,8 @@ void runCase(const PlannedCase& planned, Workbench& bench, JournalWriter& journa
   isInCase = true;
   journal.start(planned.id);
   if (std::exchange(lastProbe, planned.probe) != planned.probe) journal.sync();
-  std::optional<CaseResult> result = execute(planned, bench);
-  if (result) {
-    journal.result(std::move(*result));
+  if (std::optional<ExecutedCase> executed = execute(planned, bench)) {
+    journal.result(std::move(executed->result));
   } else {
     journal.defer();
   }
@@ -89,20 +89,24 @@ void runCase(const PlannedCase& planned, Workbench& bench, JournalWriter& journa
 
 [[noreturn]] void runCases(const WorkerRequest& request, JournalWriter& journal) {
   selection() = findCases(request.cases);
-  if (!request.captureFolder.empty()) Recorder::install(request.captureFolder);
-  Workbench bench({.journal = &journal,
+  CaseJournal caseJournal(journal);
+  std::vector<CaseListener*> listeners = {&caseJournal};
+  const bool captures = !request.captureFolder.empty();
+  if (captures) listeners.push_back(&Recorder::install(request.captureFolder));
+  Workbench bench({.listeners = listeners,
                    .takesSyscallImages = request.takesSyscallImages,
-                   .needsGpu = needGpu(selection()) || environmentFlag("GB10_CTS_REQUIRE_GPU")});
+                   .needsGpu = needGpu(selection()) || environmentFlag("GB10_CTS_REQUIRE_GPU"),
+                   .capturesForBundle = captures});
   journal.environment(factsOf(bench));
   journal.heartbeat();
-  if (request.prepares) prepare(selection(), bench);
+  if (request.prepares) prepare(selection(), bench, [&] { journal.heartbeat(); });
 
   caseRunner() = [&](const PlannedCase& planned) { runCase(planned, bench, journal); };
   GTEST_FLAG_SET(catch_exceptions, false);
   if (request.settings.shuffle) GTEST_FLAG_SET(shuffle, true);
   testing::InitGoogleTest();
-  testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
-  delete listeners.Release(listeners.default_result_printer());
+  testing::TestEventListeners& printers = testing::UnitTest::GetInstance()->listeners();
+  delete printers.Release(printers.default_result_printer());
   leave(RUN_ALL_TESTS());
 }
 

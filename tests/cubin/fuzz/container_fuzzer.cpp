@@ -7,14 +7,15 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   try {
-    for (const gb10::GpuImage& image : gb10::findImages({data, size}).images) {
+    const gb10::FileContents contents = gb10::findImages({data, size});
+    for (const gb10::GpuImage& image : contents.images) {
       // Copying the names lets the sanitizer check that they lie inside the file.
       const volatile size_t length =
           (std::string(image.archiveMember) + std::string(image.source)).find('\n');
       static_cast<void>(length);
       gb10::whyImageIsRefused(image, 121);
       for (const gb10::KernelInfo& kernel : gb10::readKernels(image)) {
-        gb10::limitsPassed(kernel, 121);
+        gb10::limitsPassed(kernel, 121, 0);
       }
     }
   } catch (const gb10::InputError&) {

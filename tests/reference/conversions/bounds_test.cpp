@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "fixtures/reference/approximation.h"
+#include "fixtures/verdict/errata.h"
 
 namespace gb10 {
 namespace {
@@ -113,15 +114,23 @@ TEST(ErrorSurvey, NamesTheWorstInput) {
 
 TEST(ErrorSurvey, AnErratumCoversNoMoreThanWasMeasured) {
   // The worst outputs of an H100.
-  for (Evaluation run : {Evaluation{kCos, false, 0x1.399b6cp+2F, 0, 0x1.7e331ap-3F},
-                         Evaluation{kTanhBf16, false, 0x1.7ep-1F, 0, 0x1.42p-1F}}) {
+  for (auto [id, run] : {std::pair{"math/Approximate.Run/opCosApproxF32",
+                                   Evaluation{kCos, false, 0x1.399b6cp+2F, 0, 0x1.7e331ap-3F}},
+                         {"math/ApproximateHalf.Run/opTanhApproxBf16",
+                          Evaluation{kTanhBf16, false, 0x1.7ep-1F, 0, 0x1.42p-1F}}}) {
     ErrorSurvey survey;
-    survey.add(run);
-    EXPECT_GT(survey.worstShare(), 1);
-    EXPECT_EQ(survey.problem(), "");
-    run.output = stepped(run.output, run.function == kCos ? -1 : -0x10000);
+    const auto isErratum = [&, caseId = id] {
+      return Errata::shipped().recognise(
+                 caseId, {.stage = Stage::kCompare,
+                          .outcome = Outcome::kWrongOutput,
+                          .signature = {{"share_of_bound", survey.worstShare()}}}) != nullptr;
+    };
     survey.add(run);
     EXPECT_THAT(survey.problem(), HasSubstr("an absolute error"));
+    EXPECT_TRUE(isErratum()) << id;
+    run.output = stepped(run.output, run.function == kCos ? -1 : -0x10000);
+    survey.add(run);
+    EXPECT_FALSE(isErratum()) << id;
   }
 }
 

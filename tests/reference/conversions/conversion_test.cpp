@@ -9,7 +9,10 @@
 #include <cuda_fp4.h>
 #include <cuda_fp6.h>
 #include <cuda_fp8.h>
+#include <fmt/core.h>
 #include <gtest/gtest.h>
+
+#include "fixtures/verdict/errata.h"
 
 namespace gb10 {
 namespace {
@@ -182,14 +185,32 @@ TEST(Conversion, PutsTheFirstSourceInTheUpperLane) {
 }
 
 TEST(Conversion, TellsALostNanFromAnyOtherError) {
-  const Conversion& form = conversionNamed("cvt.rna.satfinite.tf32.f32");
-  const OutputReview lost = reviewOutputs(form, 0x7F801FFF, {0x3FBFF, 0x3FC00});
-  EXPECT_EQ(lost.lostNans, 2U);
-  EXPECT_EQ(lost.firstWrong, "");
-  EXPECT_NE(reviewOutputs(form, 0x7F801FFF, {0}).firstWrong, "");
-  EXPECT_NE(reviewOutputs(form, 0x7FC00000, {0x3FC00}).firstWrong, "");
-  EXPECT_NE(reviewOutputs(conversionNamed("cvt.rn.tf32.f32"), 0x7F800001, {0x3FC00}).firstWrong,
-            "");
+  for (const bool satfinite : {false, true}) {
+    const Conversion& form =
+        conversionNamed(satfinite ? "cvt.rna.satfinite.tf32.f32" : "cvt.rna.tf32.f32");
+    // The first NaNs of each sign, as ptxas 13.0 converts them, with one output spoilt or not.
+    const auto isErratum = [&](std::optional<uint32_t> spoilt) {
+      OutputReview review;
+      for (const uint32_t first : {0x7F800001U, 0xFF800001U}) {
+        std::vector<uint32_t> outputs;
+        for (uint32_t input = first; input < first + 0x8000; ++input) {
+          outputs.push_back(input == spoilt ? 0 : (input >> kTf32Shift) - (satfinite ? 1 : 0));
+        }
+        review.append(reviewOutputs(form, first, outputs));
+      }
+      return Errata::shipped().recognise(
+                 satfinite ? "convert/FromF32.Run/cvtRnaSatfiniteTf32F32"
+                           : "convert/FromF32.Run/cvtRnaTf32F32",
+                 {.stage = Stage::kCompare,
+                  .outcome = Outcome::kWrongOutput,
+                  .signature = {{"wrong_outputs", review.wrong},
+                                {"wrong_digest", fmt::format("{:#018x}", review.wrongDigest)}}}) !=
+             nullptr;
+    };
+    EXPECT_TRUE(isErratum(std::nullopt));
+    EXPECT_FALSE(isErratum(0x7F800005)) << "a lost NaN became something else";
+    EXPECT_FALSE(isErratum(0xFF807000)) << "one more NaN was lost";
+  }
 }
 
 }  // namespace

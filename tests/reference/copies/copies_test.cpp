@@ -123,7 +123,7 @@ TEST(Gather, SwizzlesTheFourRowsAsOneTile) {
 uint64_t reduced(std::string_view name, uint64_t old, uint64_t operand) {
   const Reduction reduction = reductionNamed(name);
   reduceInto(reduction, {reinterpret_cast<uint8_t*>(&old), sizeof old},
-             {reinterpret_cast<uint8_t*>(&operand), bytesPerElement(reduction.type)});
+             {reinterpret_cast<uint8_t*>(&operand), numberTypeOf(reduction.type).bytes()});
   return old;
 }
 

@@ -187,9 +187,12 @@ TEST(Model, WgmmaHasTheFloorOfF16) {
 
 TEST(Model, BindsOnlyWhereItWasMeasured) {
   const ExpectationFile file(sourceFolder() / "golden/expectations/mma.json");
-  EXPECT_TRUE(file.find("model", {.sm = 90}).binds());
-  for (const int sm : {100, 120, 121}) EXPECT_FALSE(file.find("model", {.sm = sm}).binds()) << sm;
-  EXPECT_FALSE(file.find("fp8_of_another_assembler", {.sm = 90}).binds());
+  const auto binds = [&](const Platform& platform) { return file.find("model", platform).binds(); };
+  EXPECT_TRUE(binds({90, "NVIDIA H200", "580.95.05", "13.0.88"}));
+  EXPECT_FALSE(binds({90, "NVIDIA H200", "580.95.05", "13.1.80"}));
+  EXPECT_FALSE(binds({90, "NVIDIA GH200 480GB", "580.95.05", "13.0.88"}));
+  for (const int sm : {100, 120, 121})
+    EXPECT_FALSE(binds({sm, "NVIDIA H200", "580.95.05", "13.0.88"})) << sm;
 }
 
 }  // namespace

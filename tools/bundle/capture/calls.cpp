@@ -52,7 +52,7 @@ decltype(&Wrapper) real = nullptr;
 }  // namespace
 
 struct RecordedCalls {
-  static Recorder& recorder() { return static_cast<Recorder&>(*activeWitness()); }
+  static Recorder& recorder() { return *Recorder::installed; }
   static Script& script() { return *recorder().script_; }
 
   /// Writes the statement that `describe` gives, and then makes the call.

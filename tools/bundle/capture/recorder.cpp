@@ -23,13 +23,14 @@ void saveInside(const Path& folder, const Path& name, std::string_view text) {
 
 }  // namespace
 
-void Recorder::install(Path folder) {
+Recorder& Recorder::install(Path folder) {
   static Recorder recorder(std::move(folder));
-  activeWitness() = &recorder;
+  installed = &recorder;
   tapDriver(intercept);
+  return recorder;
 }
 
-void Recorder::caseBegins() { script_.emplace(folder_); }
+void Recorder::caseBegins(const Trial& /*trial*/) { script_.emplace(folder_); }
 
 void Recorder::enters(Stage stage) {
   // A library that opens the driver itself goes past the tap.
@@ -91,11 +92,7 @@ void Recorder::downloaded(CUdeviceptr address, ByteView bytes) {
   if (isGuardBand(address, bytes.size())) {
     addCall(fmt::format("expectUntouched({}, {}, {:#x});", script_->address(address), bytes.size(),
                         kPoison));
-    for (size_t i = 0; i < bytes.size(); ++i) {
-      if (bytes[i] == static_cast<uint8_t>(kPoison >> ((address + i) % 4 * 8))) continue;
-      script_->mark(capture::kMismatch);
-      break;
-    }
+    if (findOverwritten(bytes, address)) script_->mark(capture::kMismatch);
     return;
   }
   const std::string name = script_->newName("output");

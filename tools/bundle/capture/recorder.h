@@ -2,19 +2,19 @@
 
 #include <optional>
 
-#include "fixtures/probe/witness.h"
+#include "fixtures/probe/case_listener.h"
 #include "tools/bundle/capture/script.h"
 
 namespace gb10 {
 
 /// Captures a case into a folder, as layout.h describes. It sees the driver calls themselves, so
 /// that those which a probe makes on its own are either replayed too or known to be missing.
-class Recorder final : public Witness {
+class Recorder final : public CaseListener {
  public:
   /// Makes the process's one recorder. It must come before the first driver call.
-  static void install(Path folder);
+  static Recorder& install(Path folder);
 
-  void caseBegins() override;
+  void caseBegins(const Trial& trial) override;
   void enters(Stage stage) override;
   void compiles(const Build& build, Target target) override;
   void attaches(std::string_view name, std::string_view text) override;
@@ -43,6 +43,9 @@ class Recorder final : public Witness {
   void addCall(const std::string& statement);
   void downloaded(CUdeviceptr address, ByteView bytes);
   bool isGuardBand(CUdeviceptr address, size_t bytes) const;
+
+  /// For the driver's tap, which is a plain function.
+  static inline Recorder* installed = nullptr;
 
   Path folder_;
   /// Exists while a case runs.

@@ -1,4 +1,4 @@
-#include "tools/cli/selection_options.h"
+#include "tools/options/selection_options.h"
 
 #include "support/error.h"
 #include "support/files.h"
@@ -50,6 +50,8 @@ RunSettings SelectionOptions::applyTo(RunSettings settings) const {
   settings.ssmSymbol = given_.ssmSymbol;
   if (!shard_.empty()) readShard(shard_, settings);
   if (!given_.target.empty()) settings.target = Target::parse(given_.target).name();
+  // Each worker reads it anew, which a pipe would not bear.
+  if (!given_.probeFile.empty()) const MappedFile regular(given_.probeFile);
   if (!given_.ssmLibrary.empty()) {
     const MappedFile readable(given_.ssmLibrary);
     // dlopen would look for a bare name in the system's folders.

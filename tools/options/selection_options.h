@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "reports/report.h"
-#include "tools/cli/command.h"
+#include "reports/settings.h"
+#include "tools/options/command_line.h"
 
 namespace gb10 {
 

@@ -1,0 +1,24 @@
+#include "tools/options/case_options.h"
+
+#include "support/text.h"
+
+namespace gb10 {
+
+RunSettings settingsFromEnvironment() {
+  return {.strict = environmentFlag("GB10_CTS_STRICT"),
+          .knownIssues = environmentVariable("GB10_CTS_KNOWN_ISSUES").value_or("")};
+}
+
+void declareCaseOptions(Arguments& arguments, RunSettings& settings) {
+  arguments.number("--device", settings.device, 0, 1023, "The GPU's CUDA ordinal");
+  // A JSON reader may hold numbers as doubles.
+  arguments.number("--seed", settings.seed, 0, (uint64_t{1} << 53) - 1, "The seed of all inputs");
+  arguments.flag("--strict", settings.strict,
+                 "Also fail a case that goes against what is only inferred");
+  arguments.text("--known-issues", settings.knownIssues, "FILE", "Failures that are filed already");
+  arguments.text("--ptxas", settings.ptxas, "FILE", "The assembler that `toolchain` tests");
+  arguments.flag("--exploratory", settings.exploratory,
+                 "Also launch machine code of other GPUs, which can hang the machine");
+}
+
+}  // namespace gb10

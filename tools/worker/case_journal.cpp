@@ -1,0 +1,29 @@
+#include "tools/worker/case_journal.h"
+
+#include <utility>
+
+namespace gb10 {
+
+void CaseJournal::caseBegins(const Trial& trial) {
+  trial_ = &trial;
+  isBehind_ = true;
+}
+
+void CaseJournal::enters(Stage stage) {
+  const bool isNew = std::exchange(stage_, stage) != stage;
+  if (std::exchange(isBehind_, false)) {
+    CaseResult known = trial_->result;
+    known.stage = stage;
+    known.expectation = trial_->expectation;
+    known.patched = trial_->observation.patched;
+    journal_.update(std::move(known));
+  } else if (isNew) {
+    journal_.stage(stage);
+  }
+}
+
+void CaseJournal::uses(const Image& image) {
+  if (images_.insert(image.info.sha256).second) journal_.image(image.info);
+}
+
+}  // namespace gb10

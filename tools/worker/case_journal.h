@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "fixtures/probe/case_listener.h"
+#include "reports/journal.h"
+
+namespace gb10 {
+
+/// Journals enough of a running case for the supervisor to end it, should this process die.
+class CaseJournal final : public CaseListener {
+ public:
+  explicit CaseJournal(JournalWriter& journal) : journal_(journal) {}
+
+  void caseBegins(const Trial& trial) override;
+  void trialChanged() override { isBehind_ = true; }
+  void enters(Stage stage) override;
+  void takesRisk() override { journal_.sync(); }
+  void uses(const Image& image) override;
+
+ private:
+  JournalWriter& journal_;
+  const Trial* trial_ = nullptr;
+  bool isBehind_ = true;
+  std::optional<Stage> stage_;
+  std::set<std::string> images_;
+};
+
+}  // namespace gb10
