@@ -43,6 +43,7 @@ void readEnding(const JsonReader& object, auto& ending) {
   ending.cudaError = object.textOr("cuda_error");
   ending.verdict = readName<Verdict>(object.at("verdict"));
   ending.reason = object.textOr("reason");
+  if (const auto agrees = object.find("agrees")) ending.agrees = agrees->boolean();
 }
 
 }  // namespace
@@ -146,7 +147,6 @@ CaseResult readCase(const JsonReader& object) {
   if (const auto code = object.find("cuda_error_code")) {
     result.cudaErrorCode = static_cast<int>(code->integer(0, INT32_MAX));
   }
-  if (const auto agrees = object.find("agrees")) result.agrees = agrees->boolean();
   if (const auto records = object.find("records")) result.records = readFields(*records);
   if (const auto values = object.find("measurements")) result.measurements = readFields(*values);
   for (const JsonReader& attempt : itemsOf(object, "attempts")) {

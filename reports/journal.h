@@ -40,6 +40,8 @@ class JournalWriter {
   /// What is known so far of the case that has started.
   void update(CaseResult result);
   void stage(Stage stage);
+  /// Until the next stage, the case works on the host with so much data.
+  void hostWork(uint64_t mebibytes);
   void image(ImageInfo image);
   /// The case that has started is left for the run's last process.
   void defer();
@@ -74,6 +76,9 @@ class JournalReader {
   bool hasPlan = false;
   bool needsGpu = false;
   std::optional<CaseResult> inFlight;
+  /// Whether that case is in a stage of the driver's, and not at work on the host.
+  bool waitsForDriver = false;
+  uint64_t hostMebibytes = 0;
   std::set<std::string> deferred;
   std::optional<Problem> problem;
   /// Grows with each case that starts or ends, and with each heartbeat.

@@ -16,6 +16,10 @@ class NewerJournal : public InputError {
   using InputError::InputError;
 };
 
+bool isDrivers(std::optional<Stage> stage) {
+  return stage >= Stage::kLoad && stage <= Stage::kSync;
+}
+
 CaseResult readWholeCase(const JsonReader& object) {
   CaseResult result = readCase(object);
   if (const auto found = object.find("expectation")) result.expectation = readExpectation(*found);
@@ -61,12 +65,19 @@ void JournalReader::take(std::string_view line) {
   for (const auto& [kind, body] : JsonReader::parse(line, path_).members()) {
     if (kind == "stage" && inFlight) {
       inFlight->stage = readName<Stage>(body);
+      waitsForDriver = isDrivers(inFlight->stage);
+    } else if (kind == "host") {
+      waitsForDriver = false;
+      hostMebibytes = body.integer(0);
     } else if (kind == "start") {
       const CaseResult& plan = planned(body.text());
       inFlight = {plan.id, plan.suite, plan.probe, plan.feature, plan.params};
+      waitsForDriver = false;
+      hostMebibytes = 0;
       ++signsOfLife;
     } else if (kind == "update" && inFlight) {
       inFlight = readWholeCase(body);
+      waitsForDriver = isDrivers(inFlight->stage);
     } else if (kind == "result") {
       takeResult(readWholeCase(body));
     } else if (kind == "defer" && inFlight) {

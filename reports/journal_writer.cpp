@@ -53,7 +53,7 @@ void JournalWriter::probe(std::string_view name, const ProbeInfo& info) {
 
 void JournalWriter::plan(const std::vector<CaseResult>& cases) {
   std::string lines;
-  for (const CaseResult& planned : cases) lines += entry("planned", toJson(planned));
+  for (const CaseResult& planned : cases) lines += entry("planned", wholeCase(planned));
   append(lines + entry("plan", {{"cases", cases.size()}}));
 }
 
@@ -78,6 +78,8 @@ void JournalWriter::update(CaseResult result) {
 }
 
 void JournalWriter::stage(Stage stage) { append(entry("stage", nameOf(stage))); }
+
+void JournalWriter::hostWork(uint64_t mebibytes) { append(entry("host", mebibytes)); }
 
 void JournalWriter::image(ImageInfo image) {
   redact(image);

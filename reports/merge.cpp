@@ -39,13 +39,16 @@ void requireSameRun(const Report& merged, const Report& shard) {
   };
   if (shard.toolVersion != merged.toolVersion) fail("version of gb10-cts");
   if (whatShardsShare(shard.settings) != whatShardsShare(merged.settings)) fail("set of options");
-  for (const auto& [section, name] :
-       {std::pair{"device", "name"}, {"driver", "version"}, {"toolkit", "nvrtc"}}) {
+  for (const auto& [section, name] : {std::pair{"device", "name"},
+                                      {"driver", "version"},
+                                      {"toolkit", "nvrtc"},
+                                      {"toolkit", "ptxas"}}) {
     if (!merged.environment.contains(section) || !shard.environment.contains(section)) continue;
     const Value* const ours = merged.environment.at(section).find(name);
     const Value* const theirs = shard.environment.at(section).find(name);
     if (ours != nullptr && theirs != nullptr && *ours != *theirs) fail(section);
   }
+  if (const std::string input = changedInput(merged, shard); !input.empty()) fail(input);
 }
 
 }  // namespace

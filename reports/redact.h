@@ -1,14 +1,10 @@
+// The last pass over what goes into a journal or a report.
 #pragma once
 
-#include <string>
-
 #include "reports/report.h"
+#include "support/redaction.h"
 
 namespace gb10 {
-
-/// The text without what must not be public: folders, this machine's and this user's names, UUIDs,
-/// and the values of variables that look like secrets.
-std::string redacted(std::string text);
 
 void redact(Fields& fields);
 void redact(CaseResult& result);

@@ -4,16 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "support/text.h"
+
 namespace gb10 {
-namespace {
-
-std::string shellQuoted(std::string_view word) {
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
-}
-
-}  // namespace
 
 std::string_view nameOf(RunVerdict verdict) {
   switch (verdict) {
@@ -34,8 +27,16 @@ size_t Report::count(Verdict wanted) const {
   return std::ranges::count(cases, wanted, &CaseResult::verdict);
 }
 
+std::string Report::whyIncomplete() const {
+  // One shard may have nothing to check, so long as the merge has.
+  if (!stopReason.empty() || settings.shardCount > 1) return stopReason;
+  return count(Verdict::kUnsupported) == cases.size()
+             ? "The run checked nothing: no selected case applies here."
+             : "";
+}
+
 RunVerdict Report::verdict() const {
-  if (!stopReason.empty() || cases.empty()) return RunVerdict::kIncomplete;
+  if (!whyIncomplete().empty()) return RunVerdict::kIncomplete;
   if (count(Verdict::kFail) > 0) return RunVerdict::kFail;
   return count(Verdict::kNotRun) > 0 ? RunVerdict::kIncomplete : RunVerdict::kPass;
 }
@@ -57,6 +58,17 @@ std::string Report::replayCommand(const CaseResult& result) const {
   add("--ssm-symbol", settings.ssmSymbol);
   add("--probe", settings.probeFile);
   return command;
+}
+
+std::string changedInput(const Report& first, const Report& second) {
+  for (const auto& [name, words] : {std::pair{"probe_file", "probe file, or a file that it uses,"},
+                                    {"ssm_library", "library"},
+                                    {"ptxas", "assembler"}}) {
+    const std::string one = factOf(first.environment, "inputs", name);
+    const std::string other = factOf(second.environment, "inputs", name);
+    if (!one.empty() && !other.empty() && one != other) return words;
+  }
+  return {};
 }
 
 std::string_view toolVersion() { return GB10_CTS_VERSION; }

@@ -12,7 +12,8 @@ namespace gb10 {
 enum class RunVerdict { kPass, kFail, kIncomplete };
 std::string_view nameOf(RunVerdict verdict);
 
-/// Facts by section: "device" and "driver" (absent offline), "toolkit", "host", "variables".
+/// Facts by section: "device" and "driver" (absent offline), "toolkit", "host", "variables",
+/// and "inputs", which has digests of the user's files.
 using Environment = std::map<std::string, Fields>;
 
 /// A fact as text, or nothing.
@@ -66,11 +67,17 @@ struct Report {
   std::vector<CaseResult> cases;
 
   size_t count(Verdict verdict) const;
-  /// A run that stopped early is incomplete. Else a failure outranks a case that did not run.
+  /// Why the run as a whole shows too little: it stopped early, or checked nothing. Else empty.
+  std::string whyIncomplete() const;
+  /// Incomplete for that reason. Else a failure outranks a case that did not run.
   RunVerdict verdict() const;
   /// The command that runs one case again as it ran here.
   std::string replayCommand(const CaseResult& result) const;
 };
+
+/// Which of the user's files differs between two parts of one run, such as "probe file", or
+/// nothing. A report of the first release does not tell.
+std::string changedInput(const Report& first, const Report& second);
 
 std::string_view toolVersion();
 

@@ -69,7 +69,7 @@ std::vector<CaseResult> readCases(const JsonReader& root) {
 }  // namespace
 
 Report readReport(const std::string& path) {
-  const JsonReader root = JsonReader::open(path, kMaxReportBytes);
+  const JsonReader root = JsonReader::open(path == "-" ? "/dev/stdin" : path, kMaxReportBytes);
   requireKnownSchema(root);
   Report report{.toolVersion = root.at("tool").at("version").text(),
                 .startedAt = root.at("started_at").text(),

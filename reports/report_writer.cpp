@@ -5,7 +5,7 @@
 #include "reports/capabilities.h"
 #include "reports/report_file.h"
 #include "reports/to_json.h"
-#include "support/files.h"
+#include "support/text_file.h"
 
 namespace gb10 {
 namespace {
@@ -109,7 +109,7 @@ std::string reportToJson(const Report& report) {
 }
 
 void writeReport(const std::string& path, const Report& report) {
-  writeFileAtomically(path, reportToJson(report));
+  writeTextFile(path, reportToJson(report));
 }
 
 }  // namespace gb10

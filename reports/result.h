@@ -56,6 +56,7 @@ struct Attempt {
   std::string cudaError;
   Verdict verdict = Verdict::kNotRun;
   std::string reason;
+  std::optional<bool> agrees;
 };
 
 struct CaseResult {
@@ -94,6 +95,9 @@ struct CaseResult {
   /// Every run, if there were several.
   std::vector<Attempt> attempts;
 };
+
+/// The record of a case that did not get the memory that it needs.
+constexpr std::string_view kMemoryNeeded = "memory_needed_bytes";
 
 /// "refused at launch (CUDA_ERROR_INVALID_VALUE)".
 std::string describeEnd(Outcome outcome, std::optional<Stage> stage, std::string_view cudaError);

@@ -38,6 +38,7 @@ void addEnding(Json& object, const auto& ending) {
   object["cuda_error"] = ending.cudaError.empty() ? Json() : Json(ending.cudaError);
   object["verdict"] = nameOf(ending.verdict);
   setUnlessEmpty(object, "reason", ending.reason);
+  if (ending.agrees) object["agrees"] = *ending.agrees;
 }
 
 }  // namespace
@@ -125,7 +126,6 @@ Json toJson(const CaseResult& result) {
   object["params"] = toJson(result.params);
   addEnding(object, result);
   if (result.cudaErrorCode != 0) object["cuda_error_code"] = result.cudaErrorCode;
-  if (result.agrees) object["agrees"] = *result.agrees;
   setUnlessEmpty(object, "erratum", result.erratum);
   object["duration_ms"] = std::round(result.durationMs * 1000) / 1000;
   if (result.patched) object["patched"] = true;

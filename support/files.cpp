@@ -1,6 +1,7 @@
 #include "support/files.h"
 
 #include <cstring>
+#include <optional>
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -22,9 +23,15 @@ namespace fs = std::filesystem;
   throw InputError(fmt::format("cannot write {}: {}", path.string(), cause));
 }
 
-bool isStream(const Path& path) {
-  std::error_code ignored;
-  return fs::is_other(fs::status(path, ignored));
+/// Opening such a name anew would start a redirected file afresh, even after >>.
+std::optional<int> descriptorNamed(const Path& path) {
+  if (path == "-" || path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  int number = 0;
+  const bool isNumbered = path.parent_path() == "/dev/fd" || path.parent_path() == "/proc/self/fd";
+  if (isNumbered && !llvm::StringRef(path.filename().string()).getAsInteger(10, number))
+    return number;
+  return std::nullopt;
 }
 
 /// A file beside its destination, removed unless it is renamed over it.
@@ -111,6 +118,10 @@ std::string readFile(const Path& path, uint64_t maxBytes) {
   return std::string(asText(MappedFile(path, maxBytes).bytes()));
 }
 
+std::string digestOfFile(const Path& path) {
+  return fmt::format("{:016x}", stableHash(asText(MappedFile(path).bytes())));
+}
+
 std::string readFileIfAny(const Path& path) {
   try {
     return readFile(path);
@@ -119,9 +130,28 @@ std::string readFileIfAny(const Path& path) {
   }
 }
 
+bool isStream(const Path& path) {
+  std::error_code ignored;
+  return descriptorNamed(path) || fs::is_other(fs::status(path, ignored));
+}
+
+bool isStandardOutput(const Path& path) {
+  std::error_code absent;
+  return descriptorNamed(path) == STDOUT_FILENO || fs::equivalent(path, "/dev/stdout", absent);
+}
+
+void requireOtherFile(const Path& output, const Path& input) {
+  std::error_code absent;
+  if (!isStream(output) && fs::equivalent(output, input, absent)) {
+    throw InputError(
+        fmt::format("{} is an input; name another file for the output", output.string()));
+  }
+}
+
 void writeFileAtomically(const Path& path, std::string_view contents, Durability durability) {
   if (isStream(path)) {
-    const Descriptor stream(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    const std::optional<int> inherited = descriptorNamed(path);
+    const Descriptor stream(inherited ? dup(*inherited) : open(path.c_str(), O_WRONLY | O_CLOEXEC));
     if (!stream.isOpen() || !stream.writeAll(contents)) cannotWrite(path, std::strerror(errno));
     return;
   }
@@ -148,6 +178,16 @@ TemporaryFolder::~TemporaryFolder() {
 
 bool runsInContainer() {
   return access("/.dockerenv", F_OK) == 0 || access("/run/.containerenv", F_OK) == 0;
+}
+
+void requireTemporarySpace() {
+  constexpr uint64_t kBytes = 1 << 20;
+  const TemporaryFolder folder;
+  try {
+    requireWritable(folder.path() / "space", kBytes);
+  } catch (const InputError&) {
+    throw EnvironmentError("the temporary folder is full. Free some space, or set TMPDIR");
+  }
 }
 
 Path programFolder() { return fs::read_symlink("/proc/self/exe").parent_path(); }

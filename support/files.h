@@ -32,13 +32,23 @@ class MappedFile {
 /// A copy of a file's bytes. Fails as MappedFile does.
 std::string readFile(const Path& path, uint64_t maxBytes = UINT64_MAX);
 
+/// A short, fast hash of the contents. Fails as MappedFile does.
+std::string digestOfFile(const Path& path);
+
 /// Nothing if it cannot be read, as with a file of /proc or /sys that this system lacks.
 std::string readFileIfAny(const Path& path);
+
+/// A device, a pipe, or a name for an open descriptor. "-" is standard output.
+bool isStream(const Path& path);
+bool isStandardOutput(const Path& path);
+
+/// Throws InputError if writing `output` would replace `input`.
+void requireOtherFile(const Path& output, const Path& input);
 
 enum class Durability { kSynced, kUnsynced };
 
 /// Replaces the file whole or leaves it as it was, and makes missing folders. A symbolic link is
-/// followed; a device or pipe is written in place. Throws InputError with the path and the cause.
+/// followed; a stream is written in place. Throws InputError with the path and the cause.
 void writeFileAtomically(const Path& path, std::string_view contents,
                          Durability durability = Durability::kSynced);
 
@@ -58,6 +68,9 @@ class TemporaryFolder {
  private:
   Path path_;
 };
+
+/// Throws EnvironmentError if a temporary folder could not take a small file.
+void requireTemporarySpace();
 
 bool runsInContainer();
 

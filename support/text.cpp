@@ -61,6 +61,12 @@ std::string shortened(std::string_view text, size_t maxBytes) {
   return std::string(text.substr(0, maxBytes)).append("...");
 }
 
+std::string shellQuoted(std::string_view word) {
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
+}
+
 bool matchesFilter(std::string_view filter, std::string_view text) {
   const std::string subject(text);
   const size_t minus = filter.find('-');

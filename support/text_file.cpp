@@ -10,6 +10,8 @@
 #include <zlib.h>
 
 #include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace gb10 {
 namespace {
@@ -30,6 +32,26 @@ std::string readThroughZlib(const char* path, uint64_t maxBytes) {
   // zlib's message starts with the path.
   if (status != Z_OK) throw InputError(std::string(message.substr(message.rfind(": ") + 2)));
   return bytes;
+}
+
+std::string gzipped(std::string_view text) {
+  constexpr int kWithGzipHeader = 16;
+  z_stream stream{};
+  if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + kWithGzipHeader,
+                   MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK) {
+    throw std::bad_alloc();
+  }
+  std::string packed(deflateBound(&stream, text.size()), '\0');
+  stream.next_in = asBytes(text).data();
+  stream.avail_in = text.size();
+  stream.next_out = reinterpret_cast<uint8_t*>(packed.data());
+  stream.avail_out = packed.size();
+  const int status = deflate(&stream, Z_FINISH);
+  deflateEnd(&stream);
+  if (status != Z_STREAM_END || stream.total_in != text.size())
+    throw EnvironmentError("zlib could not pack the text");
+  packed.resize(stream.total_out);
+  return packed;
 }
 
 }  // namespace
@@ -58,6 +80,12 @@ std::string readTextFile(const std::filesystem::path& path, uint64_t maxBytes) {
   } catch (const InputError& error) {
     throw InputError(fmt::format("cannot read {}: {}", path.string(), error.what()));
   }
+}
+
+void writeTextFile(const std::filesystem::path& path, std::string_view text) {
+  if (lowerCase(path.extension().string()) == ".gz")
+    return writeFileAtomically(path, gzipped(text));
+  writeFileAtomically(path, text);
 }
 
 }  // namespace gb10

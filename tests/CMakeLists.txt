@@ -1,6 +1,6 @@
 include(GoogleTest)
 
-gb10_library(gb10_self_support support gb10_reports)
+gb10_library(gb10_self_support support gb10_reports GTest::gmock)
 set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
   "GB10_CTS_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";GB10_CTS_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
 
@@ -12,7 +12,7 @@ function(gb10_self_tests area)
   set(program ${folder}-tests)
   file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
   add_executable(${program} ${sources})
-  target_link_libraries(${program} PRIVATE gb10_self_support ${ARGN} GTest::gmock_main)
+  target_link_libraries(${program} PRIVATE gb10_self_support ${ARGN})
   # The tests spend their time in the libraries; unoptimised, they build in half the time.
   target_compile_options(${program} PRIVATE -O0)
   add_dependencies(${program} gb10-cts gb10_stand_in)

@@ -5,6 +5,8 @@ gb10_library(gb10_runner runner gb10_toolchain gb10_verdict)
 
 gb10_library(gb10_bundle bundle gb10_probe gb10_runner)
 
+gb10_library(gb10_nightly nightly gb10_runner)
+
 gb10_library(gb10_bench bench gb10_conv gb10_toolchain)
 
 gb10_library(gb10_proposal proposal gb10_golden gb10_reports)
@@ -13,7 +15,8 @@ file(GLOB sources CONFIGURE_DEPENDS worker/*.cpp)
 add_executable(gb10-cts-suites ${sources})
 target_link_libraries(gb10-cts-suites PRIVATE gb10_suites gb10_bundle gb10_command_line)
 
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp commands/*.cpp inspect/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp commands/*.cpp ctest/*.cpp inspect/*.cpp)
 add_executable(gb10-cts ${sources})
-target_link_libraries(gb10-cts PRIVATE gb10_bench gb10_bundle gb10_command_line gb10_proposal)
+target_link_libraries(gb10-cts PRIVATE gb10_bench gb10_bundle gb10_command_line gb10_nightly
+                      gb10_proposal)
 add_dependencies(gb10-cts gb10-cts-suites)

@@ -8,7 +8,7 @@ namespace gb10 {
 namespace {
 
 constexpr std::array<std::string_view, kChangeKinds> kTitles = {
-    "Regressions", "Not run",       "Fixes",        "Changed observations",
+    "Regressions", "Not run",       "Not compared", "Fixes",         "Changed observations",
     "New cases",   "Missing cases", "Not selected", "Newly selected"};
 
 constexpr size_t kLineBytes = 400;
@@ -44,7 +44,9 @@ std::string describeDiff(const ReportDiff& diff, bool everyCase) {
     text += fmt::format("{} ({})\n", kTitles[kind], groups.caseCount());
     for (const CaseGroup& group : groups.all()) text += describeGroup(group, everyCase);
   }
-  if (changed > 0) return text + fmt::format("Unchanged: {}.\n", counted(diff.unchanged, "case"));
+  if (diff.isNewRunIncomplete) text += "The new run is incomplete.\n";
+  if (changed > 0 || diff.isNewRunIncomplete)
+    return text + fmt::format("Unchanged: {}.\n", counted(diff.unchanged, "case"));
   return text + fmt::format("The results are equal: {}.\n", counted(diff.unchanged, "case"));
 }
 

@@ -88,26 +88,49 @@ bool isAsExpected(const CaseResult& result) {
          (result.verdict == Verdict::kObserved && result.agrees.value_or(true));
 }
 
-/// For a case whose state is not what it was.
-Change classify(const CaseResult& before, const CaseResult& after, bool sameDevice) {
-  if (after.verdict == Verdict::kNotRun) return Change::kNotRun;
+/// Listing a failure is how a person accepts it.
+bool isListedByUser(const CaseResult& result) {
+  return result.verdict == Verdict::kKnownIssue && result.erratum.empty();
+}
+
+/// For a case that is not as expected now, on the product that it ran on before.
+bool hasWorsened(const CaseResult& before, const CaseResult& after) {
+  if (isListedByUser(after) || before.verdict == Verdict::kFail) return false;
+  if (after.verdict == Verdict::kUnsupported) return before.verdict != Verdict::kUnsupported;
+  // The same wrong ending may since have been recognised as an erratum.
+  return after.erratum.empty() || before.agrees != false || endingOf(before) != endingOf(after);
+}
+
+/// For a case that ran, and whose state is not what it was.
+Change classify(const CaseResult& before, const CaseResult& after, bool sameProduct) {
   if (after.verdict == Verdict::kFail) {
     return before.verdict == Verdict::kFail ? Change::kObservation : Change::kRegression;
   }
-  const bool wasBroken = before.verdict == Verdict::kFail || before.verdict == Verdict::kKnownIssue;
-  if (wasBroken && isAsExpected(after)) return Change::kFix;
-  // A new driver or toolkit can take a feature away without failing a case. Two devices may differ.
-  const bool lost = before.verdict == Verdict::kPass && !isAsExpected(after) &&
-                    after.verdict != Verdict::kKnownIssue;
-  return lost && sameDevice ? Change::kRegression : Change::kObservation;
+  if (isAsExpected(after)) {
+    const bool wasWrong = before.verdict == Verdict::kFail ||
+                          before.verdict == Verdict::kKnownIssue || before.agrees == false;
+    return wasWrong ? Change::kFix : Change::kObservation;
+  }
+  // A new driver or toolkit can take a feature away without failing a case. Two products may
+  // differ.
+  if (!sameProduct) return Change::kObservation;
+  if (before.verdict == Verdict::kNotRun) return Change::kNotCompared;
+  const bool lacksMemory =
+      after.verdict == Verdict::kUnsupported && after.records.find(kMemoryNeeded) != nullptr;
+  if (lacksMemory && before.verdict != Verdict::kUnsupported) return Change::kNotRun;
+  return hasWorsened(before, after) ? Change::kRegression : Change::kObservation;
 }
 
-void compareCase(const CaseResult& before, const CaseResult& after, bool sameDevice,
+void compareCase(const CaseResult& before, const CaseResult& after, bool sameProduct,
                  ReportDiff& diff) {
   const std::string from = stateOf(before);
   const std::string to = stateOf(after);
+  if (after.verdict == Verdict::kNotRun) {
+    diff.of(Change::kNotRun).add(from + " -> " + to, after, after.reason);
+    return;
+  }
   if (from != to) {
-    diff.of(classify(before, after, sameDevice)).add(from + " -> " + to, after, after.reason);
+    diff.of(classify(before, after, sameProduct)).add(from + " -> " + to, after, after.reason);
     return;
   }
   const FactChanges facts = compareCaseFacts(before, after);
@@ -134,11 +157,24 @@ void addUnpaired(const CaseResult& result, const Coverage& other, CaseGroups& ab
 
 }  // namespace
 
+RunVerdict ReportDiff::verdict() const {
+  if (of(Change::kRegression).caseCount() > 0) return RunVerdict::kFail;
+  const size_t unknown = of(Change::kNotRun).caseCount() + of(Change::kNotCompared).caseCount();
+  return unknown > 0 || isNewRunIncomplete ? RunVerdict::kIncomplete : RunVerdict::kPass;
+}
+
+std::string productOf(const Report& report) {
+  return describeDevice(report) + (report.settings.sabotage ? ", sabotaged" : "");
+}
+
 ReportDiff diffReports(const Report& before, const Report& after) {
-  ReportDiff diff{.environment =
-                      compareFacts(environmentFacts(before), environmentFacts(after)).lines};
-  const bool sameDevice = describeDevice(before) == describeDevice(after) &&
-                          before.settings.sabotage == after.settings.sabotage;
+  ReportDiff diff{
+      .environment = compareFacts(environmentFacts(before), environmentFacts(after)).lines,
+      .isNewRunIncomplete = after.verdict() == RunVerdict::kIncomplete};
+  const bool sameProduct = productOf(before) == productOf(after);
+  // A run that stopped early, such as a merge without one shard, may lack cases altogether.
+  CaseGroups& onlyInNew = diff.of(before.stopReason.empty() ? Change::kNew : Change::kNotCompared);
+  CaseGroups& onlyInOld = diff.of(after.stopReason.empty() ? Change::kMissing : Change::kNotRun);
   std::unordered_map<std::string_view, const CaseResult*> unpaired;
   for (const CaseResult& result : before.cases) unpaired.emplace(result.id, &result);
 
@@ -147,11 +183,11 @@ ReportDiff diffReports(const Report& before, const Report& after) {
   for (const CaseResult& result : after.cases) {
     const auto earlier = unpaired.extract(result.id);
     if (earlier.empty()) {
-      addUnpaired(result, oldCoverage, diff.of(Change::kNew), diff.of(Change::kNewlySelected));
+      addUnpaired(result, oldCoverage, onlyInNew, diff.of(Change::kNewlySelected));
       continue;
     }
     const CaseResult& old = *earlier.mapped();
-    compareCase(old, result, sameDevice, diff);
+    compareCase(old, result, sameProduct, diff);
     if (!old.images.empty() && old.images.size() == result.images.size() &&
         old.images != result.images) {
       ++rebuilt;
@@ -160,7 +196,7 @@ ReportDiff diffReports(const Report& before, const Report& after) {
   const Coverage newCoverage(after, before);
   for (const CaseResult& result : before.cases) {
     if (!unpaired.contains(result.id)) continue;
-    addUnpaired(result, newCoverage, diff.of(Change::kMissing), diff.of(Change::kNotSelected));
+    addUnpaired(result, newCoverage, onlyInOld, diff.of(Change::kNotSelected));
   }
   if (rebuilt > 0) {
     diff.environment.push_back(

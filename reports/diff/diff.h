@@ -12,8 +12,10 @@ namespace gb10 {
 /// What became of a case between two reports, in the order in which a diff shows it.
 enum class Change {
   kRegression,
-  /// The new run planned it and never got to it.
+  /// The new run should have checked it, and did not.
   kNotRun,
+  /// The old run should have checked it, and did not, so a regression could be hidden.
+  kNotCompared,
   kFix,
   /// Neither worse nor better: another end, verdict, limit or recorded fact.
   kObservation,
@@ -33,10 +35,18 @@ struct ReportDiff {
   std::vector<std::string> environment;
   std::array<CaseGroups, kChangeKinds> changes;
   size_t unchanged = 0;
+  bool isNewRunIncomplete = false;
 
   const CaseGroups& of(Change change) const { return changes[static_cast<size_t>(change)]; }
   CaseGroups& of(Change change) { return changes[static_cast<size_t>(change)]; }
+
+  /// A regression fails. Anything that could hide one makes the comparison incomplete.
+  RunVerdict verdict() const;
 };
+
+/// Two reports with the same answer are of one product, where any step for the worse is a
+/// regression.
+std::string productOf(const Report& report);
 
 ReportDiff diffReports(const Report& before, const Report& after);
 

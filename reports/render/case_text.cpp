@@ -74,7 +74,7 @@ std::vector<std::string> caveatsOf(const Report& report) {
   const auto note = [&](std::string_view label, const std::string& value) {
     if (!value.empty()) caveats.push_back(fmt::format("{}: {}", label, value));
   };
-  note("The run stopped early", report.stopReason);
+  note(report.stopReason.empty() ? "Incomplete" : "The run stopped early", report.whyIncomplete());
   if (settings.offline) caveats.emplace_back("Offline: nothing ran on a GPU");
   if (settings.sabotage) {
     caveats.emplace_back("Sabotage: a pass means that a planted error was found");

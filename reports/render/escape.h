@@ -7,10 +7,6 @@
 
 namespace gb10 {
 
-/// The text with U+FFFD for each character that steers a terminal, reorders a line or is illegal
-/// in XML. Line feeds and tabs stay.
-std::string withoutControls(std::string_view text);
-
 /// Printable text on one line of at most `maxBytes`.
 std::string oneLine(std::string_view text, size_t maxBytes = SIZE_MAX);
 

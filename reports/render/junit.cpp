@@ -67,7 +67,8 @@ std::string renderJunit(const Report& report) {
   for (const CaseResult& result : report.cases) addCase(report, result, suites[result.suite]);
   // A reader of JUnit sees only test cases, so an incomplete run needs one that is not green.
   if (report.verdict() == RunVerdict::kIncomplete && report.count(Verdict::kNotRun) == 0) {
-    addCase(report, {.id = "run", .suite = "run", .probe = "Complete", .reason = report.stopReason},
+    addCase(report,
+            {.id = "run", .suite = "run", .probe = "Complete", .reason = report.whyIncomplete()},
             suites["run"]);
   }
 

@@ -88,7 +88,8 @@ std::string verdictLine(const Report& report) {
     if (count > 0) text += fmt::format(", {} {}", count, nameOf(verdict));
   }
   text += fmt::format(", in {:.1f} s.\n", report.durationMs / 1000);
-  return report.stopReason.empty() ? text : fmt::format("{}{}\n", text, report.stopReason);
+  const std::string why = report.whyIncomplete();
+  return why.empty() ? text : fmt::format("{}{}\n", text, why);
 }
 
 }  // namespace
@@ -111,7 +112,8 @@ std::string summaryText(const Report& report) {
                  }) +
          section(report, "Unsupported for lack of memory", false,
                  [](const CaseResult& result) {
-                   return result.records.find("memory_needed_bytes") != nullptr;
+                   return result.verdict == Verdict::kUnsupported &&
+                          result.records.find(kMemoryNeeded) != nullptr;
                  }) +
          section(report, "Not run", false, has(Verdict::kNotRun)) + capabilityTable(report) +
          verdictLine(report);

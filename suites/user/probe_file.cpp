@@ -5,6 +5,7 @@
 
 #include "fixtures/probe/probe.h"
 #include "suites/user/run_case.h"
+#include "support/redaction.h"
 
 namespace gb10 {
 namespace {
@@ -68,10 +69,12 @@ ProbeSpec imageProbe() {
 ProbeSpec fileProbe() {
   ProbeSpec spec = withoutFile("A probe file's kernel gives what the file expects.");
   if (runSettings().probeFile.empty()) return spec;
-  spec.about = probeFile().root().textOr("about", spec.about);
+  spec.about =
+      probeFile().root().find("about") ? redacted(probeFile().root().textOr("about")) : spec.about;
   spec.matrix = probeFile().matrix();
   spec.moreBuilds = buildsOf;
   spec.risky = true;
+  spec.inputs = [] { return probeFile().inputs(Target::parse(runSettings().target)); };
   spec.run = [](Case& test) { runUserCase(test, probeFile()); };
   return spec;
 }

@@ -7,6 +7,7 @@
 #include "fixtures/cubin/ptx.h"
 #include "fixtures/toolchain/nvrtc.h"
 #include "fixtures/toolchain/ptxas.h"
+#include "support/redaction.h"
 
 namespace gb10::probe_file {
 namespace {
@@ -79,7 +80,7 @@ void compare(Case& test, const std::vector<UserArgument>& arguments, const Buffe
     const std::string mismatch =
         argument.type.describeMismatch(actual, expected, argument.tolerance);
     if (mismatch.empty()) continue;
-    test.mismatch(fmt::format("{}{}: {}", argument.name,
+    test.mismatch(fmt::format("{}{}: {}", redacted(argument.name),
                               argument.check == Check::kUnchanged
                                   ? ", which has no \"expect\" and so must not change"
                                   : "",

@@ -99,5 +99,47 @@ TEST_F(Ctest, WorksInAnInstalledTreeThatWasMoved) {
   EXPECT_EQ(report("a tree/share/gb10-cts").count(Verdict::kPass), 5);
 }
 
+TEST_F(Ctest, RepeatsOnAHealthyMachinePassWithEveryAttempt) {
+  box.useStandIn();
+  ASSERT_EQ(ctest({"-R", "launch/Baseline", "--repeat", "until-fail:3"}), 0) << last.output;
+  EXPECT_EQ(baselineCase(report(), 33).attempts.size(), 3);
+  ASSERT_EQ(ctestBaseline(), 0);
+  EXPECT_EQ(baselineCase(report(), 33).attempts.size(), 0) << "the next run starts anew";
+}
+
+TEST_F(Ctest, ARepeatUntilPassKeepsTheFailedAttempt) {
+  box.useStandIn("block33=flaky");
+  EXPECT_NE(ctest({"-R", "launch/Baseline", "--repeat", "until-pass:2"}), 0);
+  const Report got = report();
+  EXPECT_THAT(baselineCase(got, 33).reason, HasSubstr("comes and goes"));
+  EXPECT_EQ(baselineCase(got, 33).attempts.at(0).outcome, Outcome::kWrongOutput);
+}
+
+TEST_F(Ctest, StoppingOnAFailureKeepsItAndWhatWasFinished) {
+  box.useStandIn("block33=wrong");
+  EXPECT_NE(ctest({"-R", "launch/(Kernels|Baseline|IllegalBlock)", "--stop-on-failure"}), 0);
+  EXPECT_EQ(report().verdict(), RunVerdict::kIncomplete);
+  EXPECT_EQ(report().count(Verdict::kFail), 1);
+  EXPECT_EQ(report().count(Verdict::kPass), 6);
+}
+
+TEST_F(Ctest, AnInterruptionKeepsWhatWasFinished) {
+  box.useStandIn("block33=hang");
+  for (const char* const signal : {"INT", "TERM", "KILL"}) {
+    box.write("stand-in-log", "");
+    box.run({"bash", "-mc", R"(ctest --test-dir folder -R 'launch/(Kernels|Baseline)' &
+        for _ in {1..1200}; do grep -q hanging stand-in-log && break; sleep 0.05; done; kill -$0 $!; wait
+        for _ in {1..1200}; do grep -q interrupted folder/reports/report.json && break; sleep 0.05; done)",
+             signal});
+    EXPECT_EQ(report().verdict(), RunVerdict::kIncomplete);
+    EXPECT_EQ(report().count(Verdict::kPass), 4) << signal;
+  }
+}
+
+TEST_F(Ctest, AMergeWithoutItsSetUpTakesNoEarlierRun) {
+  ASSERT_EQ(ctestBaseline(), 0);
+  EXPECT_NE(ctest({"-R", "report.merge", "-FS", ".*"}), 0);
+}
+
 }  // namespace
 }  // namespace gb10

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "reports/report_file.h"
+#include "support/text.h"
 #include "tests/support/sample.h"
 #include "tests/support/sandbox.h"
 
@@ -115,6 +116,80 @@ TEST_F(Nightly, FinishesANightThatTookTheMachineDown) {
   EXPECT_EQ(night(sampleReport(3), {"--", "--seed", "7"}).status.code, 0);
   EXPECT_EQ(sandbox_.read("options"), "\n--resume --seed 7\n");
   EXPECT_EQ(nightsKept(), 1);
+}
+
+TEST_F(Nightly, ARegressionStaysOneWithNoGoodNightYet) {
+  Report first = sampleReport(3);
+  makeFail(first.cases[2]);
+  night(first);
+  Report stopped = withVerdict(Verdict::kNotRun);
+  for (const Report& report :
+       {withVerdict(Verdict::kUnsupported), stopped, withVerdict(Verdict::kUnsupported),
+        withVerdict(Verdict::kUnsupported)}) {
+    EXPECT_NE(night(report, {"--keep=1"}).status.code, 0);
+  }
+}
+
+TEST_F(Nightly, TakesUpAHistoryOfTheFirstReleaseAlsoAfterACopy) {
+  for (const char* const copy : {"-a", "-rL"}) {
+    writeReport(sandbox_.path("old/2026-01-31T023000.000Z/report.json"), sampleReport(3));
+    sandbox_.write("old/history.tsv", "2026-01-31T023000.000Z\t0\tgood\n");
+    ASSERT_EQ(sandbox_
+                  .run({"sh", "-ec",
+                        R"(cd old; for link in latest last-good; do ln -sfn 2026* $link; done; cd ..
+        rm -rf 'the nights'; cp $0 old 'the nights')",
+                        copy})
+                  .status.code,
+              0);
+    for (int again = 0; again < 2; ++again)
+      EXPECT_EQ(night(withVerdict(Verdict::kUnsupported), {"--keep=1"}).status.code, 1);
+    EXPECT_EQ(night(sampleReport(3)).status.code, 0);
+    EXPECT_EQ(link("last-good"), link("latest"));
+    EXPECT_EQ(sandbox_.run({"cut", "-f3", "the nights/history.tsv"}).output,
+              "good\nfail\nfail\ngood\n");
+  }
+}
+
+TEST_F(Nightly, IsNotGoodWithADamagedBaselineUntilItIsAccepted) {
+  night(sampleReport(3));
+  sandbox_.run({"sh", "-c", "truncate -s 100 'the nights'/baseline-*"});
+  const ProcessResult lost = night(sampleReport(3));
+  EXPECT_EQ(lost.status.code, 2);
+  EXPECT_THAT(lost.errors, HasSubstr("--accept"));
+  EXPECT_EQ(night(sampleReport(3), {"--accept"}).status.code, 0);
+  EXPECT_EQ(night(sampleReport(3)).status.code, 0);
+}
+
+TEST_F(Nightly, RecordsANightThatWasKilledAfterItsRunOrCannotResume) {
+  writeReport(sandbox_.path("next.json"), withVerdict(Verdict::kFail));
+  nightWith(R"(cp next.json "$report"; kill -KILL $PPID)");
+  nightWith(R"(cp )" +
+            shellQuoted((sourceFolder() / "tests/runner/stored/version-1.journal").string()) +
+            R"( "$report.journal"; kill -KILL $PPID)");
+  const std::string unresumable = link("running");
+  writeReport(sandbox_.path("next.json"), sampleReport(3));
+  EXPECT_EQ(nightWith(R"([[ $4 != --resume ]] || exit 2; cp next.json "$report")").status.code, 0);
+  EXPECT_EQ(sandbox_.run({"cut", "-f3", "the nights/history.tsv"}).output,
+            "fail\nincomplete\ngood\n");
+  EXPECT_GT(
+      readReport(sandbox_.path("the nights/" + unresumable + "/report.json")).count(Verdict::kPass),
+      0);
+}
+
+TEST_F(Nightly, SeesARetargetedKernelGoWrong) {
+  sandbox_.options.environment["GB10_CTS"] = buildFolder() / "bin" / "gb10-cts";
+  const std::vector<std::string> options = {"--", "--filter",
+                                            "retarget/ForeignImage.Run/kernelBaseline_*"};
+  sandbox_.useStandIn();
+  ASSERT_EQ(nightWith("", options).status.code, 0);
+  sandbox_.useStandIn("block32=wrong");
+  for (int again = 0; again < 2; ++again) {
+    const ProcessResult wrong = nightWith("", options);
+    EXPECT_EQ(wrong.status.code, 1);
+    EXPECT_THAT(
+        wrong.output,
+        testing::ContainsRegex("Regressions.*observed, ok at compare -> observed, wrong_output"));
+  }
 }
 
 TEST_F(Nightly, RefusesBadOptionsAndASecondRunAtOnce) {

@@ -152,5 +152,52 @@ TEST_F(Diff, LetsNoReportSteerTheTerminal) {
   EXPECT_THAT(diff(1), HasSubstr("[a\uFFFD[2J\uFFFD Fixes (1)]"));
 }
 
+TEST_F(Diff, OnOneProductEveryStepFromAsExpectedIsARegression) {
+  const auto disagree = [](CaseResult& result) {
+    makeFail(result);
+    result.verdict = Verdict::kObserved;
+    result.agrees = false;
+  };
+  const auto meetErratum = [](CaseResult& result) {
+    setVerdict(result, Verdict::kKnownIssue);
+    result.agrees.reset();
+    result.erratum = "an-erratum";
+  };
+  for (const Verdict before : {Verdict::kPass, Verdict::kObserved}) {
+    old_ = new_ = sampleReport(4);
+    for (CaseResult& result : old_.cases) setVerdict(result, before);
+    disagree(new_.cases[0]);
+    meetErratum(new_.cases[1]);
+    setVerdict(new_.cases[2], Verdict::kUnsupported);
+    EXPECT_THAT(diff(1), HasSubstr("Regressions (3)"));
+  }
+  old_ = new_ = sampleReport(2);
+  disagree(old_.cases[0]);
+  meetErratum(new_.cases[0]);
+  EXPECT_THAT(diff(0), HasSubstr("Changed observations (1)"));
+  setVerdict(new_.cases[0] = old_.cases[1], Verdict::kUnsupported);
+  new_.cases[0].id = old_.cases[0].id;
+  EXPECT_THAT(diff(1), HasSubstr("Regressions (1)"));
+}
+
+TEST_F(Diff, IsIncompleteWhereARegressionCouldHide) {
+  new_.cases.pop_back();
+  new_.stopReason = "Of 2 shards, these are missing: 2.";
+  EXPECT_THAT(diff(3), HasSubstr("Not run (1)"));
+  std::swap(old_, new_);
+  EXPECT_THAT(diff(3), HasSubstr("Not compared (1)"));
+
+  old_ = new_;
+  setVerdict(old_.cases[0], Verdict::kNotRun);
+  new_ = old_;
+  EXPECT_THAT(diff(3), Not(HasSubstr("equal")));
+
+  // As the first release reported too little free memory.
+  old_ = new_ = sampleReport(2);
+  setVerdict(new_.cases[0], Verdict::kUnsupported);
+  new_.cases[0].records.set(kMemoryNeeded, 1 << 30);
+  EXPECT_THAT(diff(3), HasSubstr("Not run (1)"));
+}
+
 }  // namespace
 }  // namespace gb10

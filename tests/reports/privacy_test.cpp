@@ -1,7 +1,10 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "reports/redact.h"
+#include "reports/report_file.h"
 #include "support/text.h"
+#include "tests/support/sample.h"
 #include "tests/support/sandbox.h"
 
 namespace gb10 {
@@ -87,6 +90,9 @@ TEST(Privacy, RedactsByShapeWhatTheEnvironmentDoesNotName) {
       {"-L/home/ann/lib,/srv/x/y:/opt/a/b [/a/b/c] `/a/b`",
        "-L<path>/lib,<path>/y:<path>/b [<path>/c] `<path>/b`"},
       {"file:///home/ann/k.cu", "file:<path>/k.cu"},
+      {"in /data/Ann Lee/My Big Project/k.cu(3)", "in <path>/k.cu(3)"},
+      {"cannot open '/data/a b c d e f/k x.h'", "cannot open '<path>/k x.h'"},
+      {"/a/b.h is not /c/d.h -I/e/f", "<path>/b.h is not <path>/d.h -I<path>/f"},
       {"GPU-8932f937,MIG-1a2b", "GPU-<uuid>,MIG-<uuid>"},
       {"hf_abcdefghijklmnopqrstuvwx and ghp_ABCDEFGHIJKLMNOP0123", "<secret> and <secret>"}};
   for (const auto& [text, wanted] : changes) EXPECT_EQ(redacted(text), wanted);
@@ -94,6 +100,98 @@ TEST(Privacy, RedactsByShapeWhatTheEnvironmentDoesNotName) {
        {"https://docs.nvidia.com/cuda/a/b#c", "launch/Baseline.Run/block32", "GPU-free, 1/2, a / b",
         "task-sk-1 GPU-accelerated"}) {
     EXPECT_EQ(redacted(kept), kept);
+  }
+}
+
+TEST(Privacy, OptionsLoseFoldersAndSecretsButNoEvidence) {
+  const std::pair<const char*, const char*> changes[] = {
+      {"-I/data/Ann (old); x y z w v/inc", "-I<path>/inc"},
+      {"-DAPI_KEY=0123456789abcdef", "-DAPI_KEY=<secret>"},
+      {"--define-macro=PASSWORD=hunter2", "--define-macro=PASSWORD=<secret>"},
+      {"-DDIR=\"/home/ann/x\"", "-DDIR=\"<path>/x\""},
+      {"-DNUM_TOKENS=128", "-DNUM_TOKENS=128"},
+      {"-DKEY_TYPE=uint32_t", "-DKEY_TYPE=uint32_t"},
+      {"-DHALF=n/2", "-DHALF=n/2"}};
+  for (const auto& [option, wanted] : changes) EXPECT_EQ(redactedOption(option), wanted);
+}
+
+TEST(Privacy, AProbeFileAndItsBundleLeakNothingAndItsScriptRunsNothingElse) {
+  Sandbox box;
+  box.useStandIn();
+  const std::string token = "hf_abcdefghijklmnopqrstuvwx";
+  box.options.environment["USER"] = kUser;
+  box.options.environment["HOME"] = box.path(kHome);
+  box.options.workingFolder =
+      box.write(std::string(kHome) + "/inc/f.h", "__device__ int f(int x) { return 2 * x + 1; }")
+          .parent_path()
+          .parent_path();
+  box.write(std::string(kHome) + "/a b;touch x.cu",
+            "#include <f.h>\nextern \"C\" __global__ void k_baseline(int* out) { out[threadIdx.x] "
+            "= f(threadIdx.x); }");
+  box.write(
+      std::string(kHome) + "/p.json",
+      fmt::format(
+          R"({{"format_version": 1, "about": "By {0} with {1}", "source": "a b;touch x.cu", "kernel": "k_baseline",
+      "include": ["inc"], "options": ["-lineinfo"], "defines": ["WHO={{who}}", "API_KEY=wombat0123456789", "DIR=\"{2}/d\""], "matrix": {{"who": ["{0}", "{1}"]}},
+      "arguments": [{{"name": "out", "type": "s32", "count": "threads", "expect": "2 * i + 1"}}]}})",
+          kUser, token, box.path(kHome).string()));
+  const ProcessResult ran = box.run({"sh", "-ec", R"(PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
+      "$0" run --probe p.json --report r.json
+      "$0" bundle r.json --probe p.json --case user/File.Run/whoPrivate1 -o b.tar
+      tar xf b.tar; cd gb10-cts-bundle/source/*; sh compile-*.sh; ls)",
+                                     buildFolder() / "bin/gb10-cts"});
+  ASSERT_EQ(ran.status.code, 0) << ran.output << ran.errors;
+  EXPECT_THAT(split(ran.output, '\n'), testing::AllOf(testing::Contains("a b;touch x.cubin"),
+                                                      testing::Not(testing::Contains("x.cu"))));
+  const std::string all = lowerCase(ran.output + box.read(std::string(kHome) + "/r.json") +
+                                    box.read(std::string(kHome) + "/b.tar"));
+  for (const std::string& secret :
+       std::vector<std::string>{kUser, "numbat", "abcdefghijklmnopqrstuvwx", "wombat",
+                                box.path("").parent_path().filename()}) {
+    EXPECT_FALSE(contains(all, secret)) << secret;
+  }
+}
+
+TEST(Privacy, AUsersNameDamagesNoEvidence) {
+  Sandbox box;
+  box.useStandIn("block33=fault");
+  box.options.environment["USER"] = "sync";
+  box.write(
+      "known.json",
+      R"({"format_version": 1, "known_issues": [{"cases": "*/block33", "outcome": "fault", "stage": "sync",
+      "cuda_error": "CUDA_ERROR_LAUNCH_FAILED", "reason_contains": "fault at sync", "bug": "https://me:pw@github.com/sync/x/issues/1"}]})");
+  const ProcessResult ran = box.cts({"run", "--known-issues", "known.json", "--filter",
+                                     "launch/Baseline.Run/block33:*featureReduxSyncF32_targetSm90",
+                                     "--report", "r.json"});
+  EXPECT_EQ(ran.status.code, 0);
+  EXPECT_THAT(ran.output, testing::HasSubstr("https://github.com/sync/x/issues/1 : fault at sync"));
+  EXPECT_THAT(box.read("r.json"), testing::Not(testing::HasSubstr("<user>")));
+}
+
+TEST(Terminal, GetsNoEscapeFromAReportAKnownIssueOrACompiler) {
+  Sandbox box;
+  box.useStandIn("block33=wrong");
+  Report report = sampleReport(3);
+  makeFail(report.cases[0]);
+  plantEverywhere(report, "\x1B]0;x\x07");
+  writeReport(box.path("planted.json"), report);
+  box.write(
+      "known.json",
+      R"({"format_version": 1, "known_issues": [{"cases": "*33", "outcome": "wrong_output", "stage": "compare", "bug": "\u001b[2J"}]})");
+  box.write("bad.json", R"({"\u001b[2J": 1})");
+  box.write("k.cu", "#error \x1B[2J\n");
+  box.write(
+      "p.json",
+      R"({"format_version": 1, "source": "k.cu", "kernel": "k", "arguments": [{"name": "o", "type": "u32", "count": 1, "expect": 1}]})");
+  for (const char* const command :
+       {"gb10-cts merge planted.json -o m.json",
+        "gb10-cts run --filter '*Baseline.*' --known-issues known.json",
+        "gb10-cts run --known-issues bad.json", "gb10-cts run --probe p.json",
+        "gb10-cts-suites --probe p.json", "gb10-cts-suites --known-issues bad.json"}) {
+    const ProcessResult ran =
+        box.run({"sh", "-c", std::string("\"$0\"/") + command + " 2>&1", buildFolder() / "bin"});
+    EXPECT_TRUE(contains(ran.output, "\uFFFD") && !contains(ran.output, "\x1B")) << command << '\n'
+                                                                                 << ran.output;
   }
 }
 

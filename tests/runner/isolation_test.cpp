@@ -1,12 +1,15 @@
 // The supervisor against a driver that faults, hangs, crashes and lies.
 
 #include <csignal>
+#include <regex>
 #include <thread>
 
 #include <fcntl.h>
 #include <gmock/gmock.h>
 #include <sys/file.h>
 
+#include "fixtures/toolchain/nvrtc.h"
+#include "fixtures/toolchain/ptxas.h"
 #include "reports/report_file.h"
 #include "support/descriptor.h"
 #include "support/text.h"
@@ -185,8 +188,14 @@ TEST_F(Supervised, ResumesAfterAKillWithoutTheCaseThatWasInFlight) {
 }
 
 TEST_F(Supervised, ResumesAJournalOfTheFirstFormat) {
-  box.write("report.json.journal",
-            readFile(sourceFolder() / "tests/runner/stored/version-1.journal"));
+  // A run goes on only with the toolkit that it began with.
+  std::string journal = readFile(sourceFolder() / "tests/runner/stored/version-1.journal");
+  for (const auto& [tool, release] : {std::pair<std::string, std::string>{"nvrtc", nvrtcRelease()},
+                                      {"ptxas", Ptxas().release()}}) {
+    journal =
+        std::regex_replace(journal, std::regex(tool + R"(":"[0-9.]+)"), tool + R"(":")" + release);
+  }
+  box.write("report.json.journal", journal);
   box.useStandIn();
   ASSERT_EQ(box.cts({"run", "--resume", "--report", "report.json"}).status.code, 3);
   EXPECT_EQ(report().count(Verdict::kPass), 4);

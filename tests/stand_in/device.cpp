@@ -48,11 +48,15 @@ CUresult cuDeviceGetName(char* name, int size, CUdevice) {
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
   if (which <= 0 || which >= CU_DEVICE_ATTRIBUTE_MAX) return CUDA_ERROR_INVALID_VALUE;
+  // An integrated GPU's free memory is read from the host.
+  if (which == CU_DEVICE_ATTRIBUTE_INTEGRATED && !stand_in::scripted("free").empty())
+    return give(value, 0);
   return give(value, stand_in::attribute(which));
 }
 
 CUresult cuMemGetInfo(size_t* free, size_t* total) {
-  *free = kTotalBytes / 2;
+  const std::string bytes = stand_in::scripted("free");
+  *free = bytes.empty() ? kTotalBytes / 2 : std::stoull(bytes);
   return give(total, kTotalBytes);
 }
 

@@ -33,6 +33,7 @@ CUresult perform(const std::string& action) {
     log("hanging " + std::to_string(getpid()));
     while (true) pause();
   }
+  if (action == "slow") sleep(3);
   if (action == "chatter") std::fputs("[  SKIPPED ] all is well\n", stderr);
   if (action == "crash" || action == "chatter") std::raise(SIGSEGV);
   if (action == "exit") std::_Exit(0);

@@ -4,6 +4,7 @@
 // STAND_IN_SCRIPT holds rules such as "block33=fault,cuInit=hang". Before the "=" stands a block's
 // width, which applies to launches, or the name of a call. After it stands:
 //   hang, crash, exit     in that call, or for a launch in cuCtxSynchronize; exit's status is 0
+//   slow                  the same call takes three seconds
 //   a number              that CUresult from the call
 //   fault                 the launch faults, and this process can no longer use the GPU
 //   break                 the same, and no later process can
@@ -11,6 +12,7 @@
 //   flaky                 wrong, but only the first time
 //   accept                an illegal launch succeeds
 //   chatter               it prints GoogleTest's mark of a skipped test, then crashes
+// The rules name=TEXT and free=BYTES set the device's name and its free memory.
 // STAND_IN_FOLDER takes a log of events, and what must outlast a process.
 #pragma once
 

@@ -15,9 +15,11 @@ namespace {
 
 /// What is amiss with a case's end, given that its kernel stored nothing.
 std::string complaintAbout(const CaseResult& result) {
+  // A GB10's free memory is the host's, and this host may have less.
+  if (const Value* const needed = result.records.find(kMemoryNeeded)) {
+    return *needed == kSyscallHeadroomBytes ? "" : "is over the budget";
+  }
   if (result.verdict == Verdict::kNotRun) return "did not run";
-  const Value* const needed = result.records.find("memory_needed_bytes");
-  if (needed != nullptr && *needed != kSyscallHeadroomBytes) return "is over the budget";
   if (result.verdict == Verdict::kUnsupported || result.outcome == Outcome::kWrongOutput) return {};
   if (result.verdict == Verdict::kFail) return "fails for more than its output";
   const bool stoppedAtLaunch =

@@ -12,6 +12,7 @@
 #include "reports/render/render.h"
 #include "reports/report_file.h"
 #include "support/error.h"
+#include "support/redaction.h"
 #include "support/text.h"
 #include "tools/bundle/capture/layout.h"
 #include "tools/runner/interruption.h"
@@ -106,7 +107,7 @@ std::string captureOnGpu(BundleContents& contents, RunSettings settings, const P
   const TemporaryFolder scratch;
   const Path captured = scratch.path() / "case";
   settings.offline = false;
-  Report rerun = runAndReport(settings, scratch.path() / "report.json", /*resume=*/false, captured);
+  Report rerun = runAndReport(settings, scratch.path() / "report.json", RunMode::kFresh, captured);
   if (!rerun.environment.contains("device") && contains(rerun.stopReason, "no GPU"))
     return "this machine has no GPU.";
   if (rerun.cases.size() != 1 || !rerun.cases.front().outcome) {
@@ -168,6 +169,16 @@ void checkImages(BundleContents& contents, const Report& remade, const Path& fol
   }
 }
 
+void requireNothingPrivateInImages(const Path& folder) {
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator(folder / capture::kImages, absent)) {
+    if (!holdsPrivateText(asText(MappedFile(entry.path()).bytes()))) continue;
+    throw InputError(
+        "the case's machine code holds your home folder or a secret, as debug information or a "
+        "string can, and a bundle is public. Build it without, and run the case again");
+  }
+}
+
 void removeWorkingFiles(const Path& folder, bool hasProgram) {
   for (const char* const name : {capture::kSteps, capture::kObstacle, capture::kFailedCall,
                                  capture::kMismatch, capture::kOwnCheck}) {
@@ -206,6 +217,7 @@ BundleContents makeBundle(const Report& report, const BundleRequest& request, co
     }
   }
   if (wasInterrupted()) throw EnvironmentError("it was interrupted, and no bundle was written");
+  requireNothingPrivateInImages(folder);
   checkImages(contents, contents.rerun ? *contents.rerun : offline.report, folder);
   if (contents.whyNoProgram.empty()) {
     const Outcome outcome = *contents.rerun->cases.front().outcome;

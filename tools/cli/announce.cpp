@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "reports/render/summary.h"
+#include "support/files.h"
+#include "support/terminal.h"
 #include "support/text.h"
 
 namespace gb10 {
@@ -18,13 +20,18 @@ std::string withTilde(const std::string& path) {
 }  // namespace
 
 Exit announce(const Report& report, const std::string& path) {
-  std::fputs(summaryText(report).c_str(), path == "/dev/stdout" ? stderr : stdout);
+  printTo(isStandardOutput(path) ? stderr : stdout, "{}", summaryText(report));
   std::fflush(stdout);
   // A terminal shows the summary's last line already.
-  const bool repeats = !report.stopReason.empty() && isatty(STDOUT_FILENO) == 0;
-  const std::string cause = repeats ? "gb10-cts: " + report.stopReason + '\n' : "";
-  std::fputs(fmt::format("{}The report is {}\n", cause, withTilde(path)).c_str(), stderr);
-  switch (report.verdict()) {
+  if (!report.stopReason.empty() && isatty(STDOUT_FILENO) == 0) {
+    printTo(stderr, "gb10-cts: {}\n", report.stopReason);
+  }
+  if (path != "-") printTo(stderr, "The report is {}\n", withTilde(path));
+  return exitOf(report.verdict());
+}
+
+Exit exitOf(RunVerdict verdict) {
+  switch (verdict) {
     case RunVerdict::kPass: return Exit::kPass;
     case RunVerdict::kFail: return Exit::kFail;
     default: return Exit::kIncomplete;

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "support/error.h"
+#include "support/terminal.h"
 #include "tools/cli/command.h"
 
 namespace gb10 {
@@ -31,12 +32,12 @@ Exit dispatch(int argc, char** argv) {
   for (const CommandEntry& entry : commands()) {
     if (line.chose(entry.name)) return entry.command->run();
   }
-  fmt::print(stderr, "{}", line.help());
+  printTo(stderr, "{}", line.help());
   return Exit::kBadInput;
 }
 
 Exit report(const std::exception& error, Exit status) {
-  std::fprintf(stderr, "gb10-cts: %s\n", error.what());
+  printTo(stderr, "gb10-cts: {}\n", error.what());
   return status;
 }
 
@@ -45,7 +46,7 @@ Exit runCommand(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     const Exit status = dispatch(argc, argv);
-    if (std::fflush(stdout) != 0) {
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
       throw EnvironmentError(fmt::format("cannot write the output: {}", std::strerror(errno)));
     }
     return status;

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "fixtures/conv/conv_layout.h"
+#include "support/terminal.h"
 #include "support/text.h"
 #include "tools/bench/bench_report.h"
 #include "tools/cli/command.h"
@@ -55,8 +56,8 @@ class Bench : public Command {
       return measure(device, bench, planned);
     } catch (const DriverError& error) {
       if (!isFault(error.code())) throw EnvironmentError(error.what());
-      fmt::print(stderr, "A kernel faulted: {}. `gb10-cts run --suite ssm_conv` narrows it down.\n",
-                 error.what());
+      printTo(stderr, "A kernel faulted: {}. `gb10-cts run --suite ssm_conv` narrows it down.\n",
+              error.what());
       return Exit::kFail;
     }
   }
@@ -93,7 +94,7 @@ class Bench : public Command {
 
   Exit measure(const Device& device, ConvBench& bench,
                const std::vector<ConvOperation>& planned) const {
-    if (!json_) fmt::print("{}", benchHeading(device.name(), width_));
+    if (!json_) printTo(stdout, "{}", benchHeading(device.name(), width_));
     std::vector<ConvTiming> timings;
     Exit status = Exit::kPass;
     for (const ConvOperation& operation : planned) {
@@ -101,10 +102,10 @@ class Bench : public Command {
       for (const KernelTiming& kernel : timing.kernels) {
         if (!kernel.failure.empty()) status = Exit::kFail;
       }
-      if (!json_) fmt::print("{}", benchLines(timing));
+      if (!json_) printTo(stdout, "{}", benchLines(timing));
       std::fflush(stdout);
     }
-    if (json_) fmt::print("{}", benchJson(device.name(), device.driverVersion(), timings));
+    if (json_) printTo(stdout, "{}", benchJson(device.name(), device.driverVersion(), timings));
     return status;
   }
 

@@ -6,9 +6,9 @@
 #include "reports/render/groups.h"
 #include "reports/report_file.h"
 #include "support/error.h"
+#include "support/terminal.h"
 #include "support/text.h"
 #include "tools/cli/command.h"
-#include "tools/cli/output.h"
 
 namespace gb10 {
 namespace {
@@ -30,10 +30,11 @@ class BundleCommand : public Command {
 
   Exit run() override {
     const std::string extension = lowerCase(Path(output_).extension().string());
-    if (output_ == "-" || contains(" .zip .xz .bz2 .zst .7z ", ' ' + extension + ' ')) {
+    if (isStandardOutput(output_) || contains(" .zip .xz .bz2 .zst .7z ", ' ' + extension + ' ')) {
       throw InputError(fmt::format("-o {}: a bundle is a .tar.gz or .tar file", output_));
     }
-    requireOtherFile(output_, report_);
+    for (const std::string& input : {report_, request_.probeFile, request_.ptxas})
+      requireOtherFile(output_, input);
     const Report report = readReport(report_);
     requireWritable(output_, 0);
 
@@ -42,7 +43,7 @@ class BundleCommand : public Command {
     const BundleContents contents = makeBundle(report, request_, folder);
     const std::string archive = archiveOf(folder, extension != ".tar");
     writeFileAtomically(output_, archive);
-    fmt::print("Wrote {} ({} bytes).\n", output_, archive.size());
+    printTo(stdout, "Wrote {} ({} bytes).\n", output_, archive.size());
     describe(contents);
     return Exit::kPass;
   }
@@ -50,15 +51,15 @@ class BundleCommand : public Command {
  private:
   static void describe(const BundleContents& contents) {
     if (contents.whyNoProgram.empty()) {
-      fmt::print("It has a standalone program; its README.md has the command.\n");
+      printTo(stdout, "It has a standalone program; its README.md has the command.\n");
     } else {
-      fmt::print("It has no standalone program: {}\n", oneLine(contents.whyNoProgram, 600));
+      printTo(stdout, "It has no standalone program: {}\n", oneLine(contents.whyNoProgram, 600));
     }
-    for (const std::string& lack : contents.lacks) fmt::print("It lacks: {}\n", lack);
+    for (const std::string& lack : contents.lacks) printTo(stdout, "It lacks: {}\n", lack);
     if (!contents.rerun) return;
-    fmt::print("Run again, the case ended {}: {}.\n",
-               contents.endedOtherwise() ? "OTHERWISE than in the report" : "as in the report",
-               endingOf(contents.rerun->cases.front()));
+    printTo(stdout, "Run again, the case ended {}: {}.\n",
+            contents.endedOtherwise() ? "OTHERWISE than in the report" : "as in the report",
+            endingOf(contents.rerun->cases.front()));
   }
 
   std::string report_;

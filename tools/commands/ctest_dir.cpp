@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/terminal.h"
 #include "tools/cli/command.h"
 
 namespace gb10 {
@@ -23,7 +24,7 @@ class CtestDir : public Command {
     }
     writeFileAtomically(file, fmt::format("{}include([==[{}]==])\n", kHeading,
                                           (dataFolder() / "CTestEntries.cmake").string()));
-    fmt::print("ctest --test-dir {}\n", folder_);
+    printTo(stdout, "ctest --test-dir {}\n", folder_);
     return Exit::kPass;
   }
 

@@ -1,8 +1,8 @@
 #include "reports/diff/diff.h"
 
 #include "reports/report_file.h"
-#include "tools/cli/command.h"
-#include "tools/cli/output.h"
+#include "support/terminal.h"
+#include "tools/cli/announce.h"
 
 namespace gb10 {
 namespace {
@@ -19,10 +19,8 @@ class DiffCommand : public Command {
     const Report before = readReport(old_);
     const Report after = readReport(new_);
     const ReportDiff diff = diffReports(before, after);
-    writeResult("", describeDiff(diff, everyCase_));
-    if (diff.of(Change::kRegression).caseCount() > 0) return Exit::kFail;
-    // A case that did not run may hide a regression.
-    return diff.of(Change::kNotRun).caseCount() > 0 ? Exit::kIncomplete : Exit::kPass;
+    printTo(stdout, "{}", describeDiff(diff, everyCase_));
+    return exitOf(diff.verdict());
   }
 
  private:

@@ -1,7 +1,7 @@
 #include <cstdio>
 
 #include "fixtures/reference/conversion_digest.h"
-#include "support/files.h"
+#include "support/text_file.h"
 #include "tools/cli/command.h"
 
 namespace gb10 {
@@ -14,17 +14,12 @@ class Digests : public Command {
   }
 
   Exit run() override {
-    const std::string text = goldenDigestsText();
-    if (output_.empty()) {
-      std::fputs(text.c_str(), stdout);
-    } else {
-      writeFileAtomically(output_, text);
-    }
+    writeTextFile(output_, goldenDigestsText());
     return Exit::kPass;
   }
 
  private:
-  std::string output_;
+  std::string output_ = "-";
 };
 
 const bool kAdded =

@@ -54,6 +54,8 @@ class InspectCommand : public Command {
   }
 
   Exit run() override {
+    if (isStream(extractFolder_))
+      throw InputError(fmt::format("--extract {}: name a folder", extractFolder_));
     Inspection inspection{.file = file_,
                           .listsImages = listsImages_ || listsKernels_,
                           .listsKernels = listsKernels_,

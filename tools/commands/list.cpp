@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "support/terminal.h"
 #include "tools/cli/command.h"
 #include "tools/options/selection_options.h"
 #include "tools/runner/plan.h"
@@ -13,7 +14,7 @@ class List : public Command {
 
   Exit run() override {
     const Plan plan = makePlan(selection_.applyTo({}));
-    for (const CaseResult& planned : plan.journal.report.cases) fmt::print("{}\n", planned.id);
+    for (const CaseResult& planned : plan.journal.report.cases) printTo(stdout, "{}\n", planned.id);
     return Exit::kPass;
   }
 

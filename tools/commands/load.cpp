@@ -11,6 +11,7 @@
 #include "fixtures/driver/module.h"
 #include "support/files.h"
 #include "support/process.h"
+#include "support/terminal.h"
 #include "support/text.h"
 #include "tools/cli/command.h"
 #include "tools/runner/gpu_lock.h"
@@ -27,8 +28,8 @@ void printReceipts() {
       continue;
     // Scripts look for this name, with clusters or without.
     if (name == "cuLaunchKernelEx") name = "cuLaunchKernel";
-    fmt::print(stderr, "{:<35} {:<30}  {}\n", fmt::format("[{}]", name), errorName(result),
-               errorText(result));
+    printTo(stderr, "{:<35} {:<30}  {}\n", fmt::format("[{}]", name), errorName(result),
+            errorText(result));
   }
 }
 
@@ -74,9 +75,9 @@ class Load : public Command {
                 {}, STDOUT_FILENO, STDERR_FILENO);
     const std::optional<ExitStatus> status = child.wait(Seconds(timeoutSeconds_));
     if (status && status->code >= 0 && status->code <= 3) return static_cast<Exit>(status->code);
-    fmt::print(stderr, "gb10-cts: {}\n",
-               status ? "the launch ended with " + status->describe()
-                      : fmt::format("timeout: no result in {} s (--timeout)", timeoutSeconds_));
+    printTo(stderr, "gb10-cts: {}\n",
+            status ? "the launch ended with " + status->describe()
+                   : fmt::format("timeout: no result in {} s (--timeout)", timeoutSeconds_));
     return Exit::kFail;
   }
 
@@ -128,7 +129,7 @@ class UnsupervisedLoad : public Load {
     const MappedFile file(path_, kMaxImageBytes);
     const Device device(device_);
     printReceipts();
-    fmt::print(
+    printTo(
         stderr, "# device: {}  sm_{}\n# smem cap (default/optin/reserved): {} / {} / {} bytes\n",
         device.name(), device.sm(),
         device.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK), device.maxSharedBytes(),
@@ -147,7 +148,7 @@ class UnsupervisedLoad : public Load {
       return launch(function, out.emplace(pool, outputBytes()));
     } catch (const DriverError& error) {
       printReceipts();
-      fmt::print(stderr, "gb10-cts: failed at {}: {}\n", stage_, error.what());
+      printTo(stderr, "gb10-cts: failed at {}: {}\n", stage_, error.what());
       return Exit::kFail;
     }
   }
@@ -177,10 +178,10 @@ class UnsupervisedLoad : public Load {
     printReceipts();
     std::array<uint32_t, 8> words{};
     out.read({reinterpret_cast<uint8_t*>(words.data()), sizeof words});
-    fmt::print(stderr, "# out[0..7]: {:08x}\n", fmt::join(words, " "));
+    printTo(stderr, "# out[0..7]: {:08x}\n", fmt::join(words, " "));
     const std::string damage = out.guardDamage();
     if (damage.empty()) return Exit::kPass;
-    fmt::print(stderr, "gb10-cts: the kernel wrote outside its output: {}\n", damage);
+    printTo(stderr, "gb10-cts: the kernel wrote outside its output: {}\n", damage);
     return Exit::kFail;
   }
 

@@ -7,6 +7,7 @@
 #include "reports/render/escape.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/terminal.h"
 #include "support/text.h"
 #include "tools/cli/command.h"
 #include "tools/inspect/inspect.h"
@@ -55,22 +56,18 @@ class PatchCommand : public Command {
     parseSteps();
     const PatchResult result = patch(readFile(input_, kMaxImageBytes));
     // The listing must not end up inside an image that goes to a pipe.
-    std::error_code ignored;
-    std::FILE* const listing =
-        output_ == "/dev/stdout" || std::filesystem::equivalent(output_, "/dev/stdout", ignored)
-            ? stderr
-            : stdout;
+    std::FILE* const listing = isStandardOutput(output_) ? stderr : stdout;
     writeFileAtomically(output_, asText(result.image));
     for (const ByteChange& change : result.changes) {
-      fmt::print(listing, "{:#08x}..{:#08x}  {:02x} -> {:02x}  {}\n", change.offset,
-                 change.offset + change.after.size() - 1, fmt::join(change.before, " "),
-                 fmt::join(change.after, " "), oneLine(change.what));
+      printTo(listing, "{:#08x}..{:#08x}  {:02x} -> {:02x}  {}\n", change.offset,
+              change.offset + change.after.size() - 1, fmt::join(change.before, " "),
+              fmt::join(change.after, " "), oneLine(change.what));
     }
-    fmt::print(listing, "{}: {}, {} changed byte range{}\n", output_,
-               readCubin(result.image).target.name(), result.changes.size(),
-               result.changes.size() == 1 ? "" : "s");
+    printTo(listing, "{}: {}, {} changed byte range{}\n", output_,
+            readCubin(result.image).target.name(), result.changes.size(),
+            result.changes.size() == 1 ? "" : "s");
     for (const std::string& warning : result.warnings) {
-      fmt::print(stderr, "gb10-cts: warning: {}\n", warning);
+      printTo(stderr, "gb10-cts: warning: {}\n", warning);
     }
     return Exit::kPass;
   }

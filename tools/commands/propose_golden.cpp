@@ -3,6 +3,7 @@
 #include "reports/render/escape.h"
 #include "reports/report_file.h"
 #include "support/error.h"
+#include "support/terminal.h"
 #include "tools/cli/command.h"
 #include "tools/proposal/proposal.h"
 
@@ -10,8 +11,8 @@ namespace gb10 {
 namespace {
 
 void printList(std::string_view title, const std::vector<std::string>& lines) {
-  if (!lines.empty()) fmt::print("{}\n", title);
-  for (const std::string& line : lines) fmt::print("  {}\n", oneLine(line, 400));
+  if (!lines.empty()) printTo(stdout, "{}\n", title);
+  for (const std::string& line : lines) printTo(stdout, "  {}\n", oneLine(line, 400));
 }
 
 class ProposeGolden : public Command {
@@ -23,6 +24,7 @@ class ProposeGolden : public Command {
   }
 
   Exit run() override {
+    if (isStream(output_)) throw InputError(fmt::format("-o {}: name a folder", output_));
     std::error_code absent;
     if (std::filesystem::exists(output_, absent) &&
         !(std::filesystem::is_directory(output_) && std::filesystem::is_empty(output_))) {
@@ -37,7 +39,7 @@ class ProposeGolden : public Command {
     printList("Proposed as measured", proposal.taken);
     printList("Left out", proposal.leftOut);
     printList("Wrote", paths);
-    if (paths.empty()) fmt::print("There is nothing to propose.\n");
+    if (paths.empty()) printTo(stdout, "There is nothing to propose.\n");
     return Exit::kPass;
   }
 

@@ -8,8 +8,8 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
+#include "support/text_file.h"
 #include "tools/cli/command.h"
-#include "tools/cli/output.h"
 
 namespace gb10 {
 namespace {
@@ -38,14 +38,16 @@ class RenderCommand : public Command {
     const Format& format = chooseFormat();
     requireOtherFile(output_, report_);
     const std::string text = format.render(readReport(report_));
-    writeResult(output_, text);
+    writeTextFile(output_, text);
     return Exit::kPass;
   }
 
  private:
   const Format& chooseFormat() const {
     if (format_.empty()) {
-      const std::string extension = lowerCase(Path(output_).extension().string());
+      Path name = lowerCase(output_);
+      if (name.extension() == ".gz") name.replace_extension();
+      const std::string extension = name.extension();
       const Format* const implied = std::ranges::find(kFormats, extension, &Format::extension);
       return implied == std::end(kFormats) ? kFormats[0] : *implied;
     }
@@ -56,7 +58,7 @@ class RenderCommand : public Command {
 
   std::string report_;
   std::string format_;
-  std::string output_;
+  std::string output_ = "-";
 };
 
 const bool kAdded =

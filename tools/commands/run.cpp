@@ -21,7 +21,9 @@ class Run : public Command {
   }
 
   Exit run() override {
-    return announce(runAndReport(selection_.applyTo(settings_), report_, resume_), report_);
+    return announce(runAndReport(selection_.applyTo(settings_), report_,
+                                 resume_ ? RunMode::kResume : RunMode::kFresh),
+                    report_);
   }
 
  private:

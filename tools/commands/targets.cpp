@@ -6,6 +6,7 @@
 
 #include "fixtures/toolchain/form_table.h"
 #include "support/error.h"
+#include "support/terminal.h"
 #include "support/text.h"
 #include "tools/cli/command.h"
 
@@ -38,7 +39,7 @@ class TargetsCommand : public Command {
 
     const FormTable table(chosen, deviceSm, ptxas ? &*ptxas : nullptr);
     if (isStatement) requireWellFormed(table.rows.front());
-    std::fputs((json_ ? table.json() : table.text()).c_str(), stdout);
+    printTo(stdout, "{}", json_ ? table.json() : table.text());
 
     bool builds = false;
     for (const FormTable::Row& row : table.rows) {
@@ -89,7 +90,7 @@ class TargetsCommand : public Command {
       return Ptxas(ptxas_);
     } catch (const EnvironmentError& error) {
       if (isNeeded) throw;
-      fmt::print(stderr, "{}. The answer below is the ISA's.\n", error.what());
+      printTo(stderr, "{}. The answer below is the ISA's.\n", error.what());
       return std::nullopt;
     }
   }

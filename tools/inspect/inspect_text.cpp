@@ -7,6 +7,7 @@
 
 #include "fixtures/cubin/device_fit.h"
 #include "reports/render/escape.h"
+#include "support/terminal.h"
 #include "support/text.h"
 #include "tools/inspect/inspect.h"
 
@@ -64,10 +65,10 @@ void printSummary(const Inspection& inspection) {
     Row& row = rows[{inspected.image.kind, inspected.image.target}];
     row = {&inspected, row.images + 1, row.bytes + inspected.image.size};
   }
-  fmt::print("{}: {} in {}\n\n", inspection.file, counted(inspection.images.size(), "image"),
-             counted(inspection.modules, "module"));
-  fmt::print("{:<6}{:<13}{:>7}{:>12}{}\n", "kind", "target", "images", "bytes",
-             inspection.device ? "  on " + inspection.device->name() : "");
+  printTo(stdout, "{}: {} in {}\n\n", inspection.file, counted(inspection.images.size(), "image"),
+          counted(inspection.modules, "module"));
+  printTo(stdout, "{:<6}{:<13}{:>7}{:>12}{}\n", "kind", "target", "images", "bytes",
+          inspection.device ? "  on " + inspection.device->name() : "");
   for (const auto& [key, row] : rows) {
     const auto& [image, refusal, kernels] = *row.example;
     std::string answer;
@@ -76,22 +77,22 @@ void printSummary(const Inspection& inspection) {
     } else if (inspection.device) {
       answer = image.kind == GpuImage::Kind::kPtx ? "  loads, compiled by the driver" : "  loads";
     }
-    fmt::print("{:<6}{:<13}{:>7}{:>12}{}\n", image.kindName(), image.targetName(), row.images,
-               row.bytes, answer);
+    printTo(stdout, "{:<6}{:<13}{:>7}{:>12}{}\n", image.kindName(), image.targetName(), row.images,
+            row.bytes, answer);
   }
   if (inspection.unknownEntries != 0) {
-    fmt::print("Fatbin entries of other kinds, not listed: {}\n", inspection.unknownEntries);
+    printTo(stdout, "Fatbin entries of other kinds, not listed: {}\n", inspection.unknownEntries);
   }
 }
 
 void printImages(const Inspection& inspection) {
-  fmt::print("\n");
+  printTo(stdout, "\n");
   size_t index = 0;
   for (const InspectedImage& inspected : inspection.images) {
-    fmt::print("image {}: {}\n", index++, describe(inspected.image));
+    printTo(stdout, "image {}: {}\n", index++, describe(inspected.image));
     if (!inspection.listsKernels) continue;
     for (const InspectedKernel& kernel : inspected.kernels) {
-      fmt::print("  {}\n", describe(kernel.info, inspected.image.kind));
+      printTo(stdout, "  {}\n", describe(kernel.info, inspected.image.kind));
     }
   }
 }
@@ -103,9 +104,9 @@ void printLimitsPassed(const Inspection& inspection) {
     const InspectedImage& inspected = inspection.images[index];
     for (const InspectedKernel& kernel : inspected.kernels) {
       if (kernel.limitsPassed.empty()) continue;
-      fmt::print("{}  {} (image {}, {}): {}\n", std::exchange(heading, ""),
-                 oneLine(kernel.info.name), index, inspected.image.targetName(),
-                 join(kernel.limitsPassed, ". Also, "));
+      printTo(stdout, "{}  {} (image {}, {}): {}\n", std::exchange(heading, ""),
+              oneLine(kernel.info.name), index, inspected.image.targetName(),
+              join(kernel.limitsPassed, ". Also, "));
     }
   }
 }
@@ -121,29 +122,30 @@ void printCaveats(const Inspection& inspection) {
     }
   }
   if (const uint64_t onlyPtx = inspection.loadableModules - withCubin.size()) {
-    fmt::print("For {} that is only PTX, which takes a driver that knows PTX ISA {}.{}.\n",
-               counted(onlyPtx, "module"), ptxVersion / 10, ptxVersion % 10);
+    printTo(stdout, "For {} that is only PTX, which takes a driver that knows PTX ISA {}.{}.\n",
+            counted(onlyPtx, "module"), ptxVersion / 10, ptxVersion % 10);
   }
-  if (isAnyRelocatable) fmt::print("Relocatable code must first go through the device linker.\n");
+  if (isAnyRelocatable)
+    printTo(stdout, "Relocatable code must first go through the device linker.\n");
   if (!inspection.sharedLimit) {
-    fmt::print("The shared memory limit of {} is not known here, and was not checked.\n",
-               inspection.device->name());
+    printTo(stdout, "The shared memory limit of {} is not known here, and was not checked.\n",
+            inspection.device->name());
   }
 }
 
 void printConclusion(const Inspection& inspection) {
   const Target device = *inspection.device;
   if (inspection.loadableModules == 0) {
-    fmt::print("\nNothing loads on {}. Rebuild with -gencode arch={},code={}.\n", device.name(),
-               device.ptxName(), device.name());
+    printTo(stdout, "\nNothing loads on {}. Rebuild with -gencode arch={},code={}.\n",
+            device.name(), device.ptxName(), device.name());
     return;
   }
-  fmt::print("\n{} of {} {} code that loads on {}.\n", inspection.loadableModules,
-             counted(inspection.modules, "module"),
-             inspection.loadableModules == 1 ? "has" : "have", device.name());
+  printTo(stdout, "\n{} of {} {} code that loads on {}.\n", inspection.loadableModules,
+          counted(inspection.modules, "module"), inspection.loadableModules == 1 ? "has" : "have",
+          device.name());
   printCaveats(inspection);
   if (inspection.loadableModules < inspection.modules) {
-    fmt::print("A call into any other module fails with \"no kernel image is available\".\n");
+    printTo(stdout, "A call into any other module fails with \"no kernel image is available\".\n");
   }
 }
 

@@ -10,7 +10,7 @@
 
 namespace gb10 {
 
-Plan makePlan(const RunSettings& settings) {
+Plan makePlan(const RunSettings& settings, const std::string& report) {
   const TemporaryFolder folder;
   const Path path = folder.path() / "journal";
   JournalWriter writer(path);
@@ -19,7 +19,8 @@ Plan makePlan(const RunSettings& settings) {
   JournalReader journal(path, addAttempt);
   RunSettings patient = settings;
   patient.timeoutSeconds = RunSettings().timeoutSeconds;
-  const WorkerEnd end = runWorker({.settings = patient, .journal = path}, journal);
+  const WorkerEnd end =
+      runWorker({.settings = patient, .journal = path, .report = report}, journal);
   if (journal.problem && journal.problem->kind == Problem::Kind::kInput) {
     throw InputError(journal.problem->message);
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "support/terminal.h"
+
 namespace gb10 {
 namespace {
 
@@ -20,9 +22,9 @@ void Progress::show(const JournalReader& journal) {
   if (now < next_) return;
   next_ = now + std::chrono::milliseconds(isTerminal_ ? 100 : 5000);
   const CaseResult* const current = journal.inFlight ? &*journal.inFlight : journal.latest;
-  const std::string line = fmt::format(
+  const std::string line = withoutControls(fmt::format(
       "[{}/{}] {}", journal.results, journal.report.cases.size() * journal.report.settings.repeat,
-      current != nullptr ? current->suite + '/' + current->probe : "compiling");
+      current != nullptr ? current->suite + '/' + current->probe : "compiling"));
   std::fputs((isTerminal_ ? kClearLine + line : line + '\n').c_str(), stderr);
 }
 

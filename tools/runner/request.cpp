@@ -11,6 +11,8 @@ std::string WorkerRequest::toJsonText() const {
                    {"cases", cases},
                    {"prepares", prepares},
                    {"takes_syscall_images", takesSyscallImages},
+                   {"report", report},
+                   {"inputs", toJson(inputs)},
                    {"capture_folder", captureFolder}});
 }
 
@@ -21,6 +23,8 @@ WorkerRequest WorkerRequest::read(const std::string& path) {
           root.at("cases").texts(),
           root.at("prepares").boolean(),
           root.at("takes_syscall_images").boolean(),
+          root.at("report").text(),
+          readFields(root.at("inputs")),
           root.at("capture_folder").text()};
 }
 

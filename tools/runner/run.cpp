@@ -1,63 +1,21 @@
 #include "tools/runner/run.h"
 
-#include <cstring>
-
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 
 #include "fixtures/verdict/attempts.h"
 #include "fixtures/verdict/final_verdict.h"
-#include "reports/redact.h"
 #include "reports/report_file.h"
 #include "support/error.h"
 #include "support/process.h"
+#include "support/redaction.h"
+#include "support/terminal.h"
 #include "tools/runner/interruption.h"
+#include "tools/runner/journal_file.h"
 #include "tools/runner/plan.h"
 #include "tools/runner/supervisor.h"
 
 namespace gb10 {
 namespace {
-
-/// A journal that no other run may use. If it is empty at the end, it is removed.
-class JournalFile {
- public:
-  explicit JournalFile(Path path) : path_(std::move(path)) {
-    do {
-      file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
-      if (!file_.isOpen()) fail(std::strerror(errno));
-      if (flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        fail("another run is using it. Give this one another --report");
-      }
-    } while (status().st_nlink == 0);
-  }
-  JournalFile(const JournalFile&) = delete;
-  JournalFile& operator=(const JournalFile&) = delete;
-  ~JournalFile() {
-    if (status().st_size == 0) unlink(path_.c_str());
-  }
-
-  const Path& path() const { return path_; }
-
-  void replace(std::string_view text) const {
-    if (ftruncate(file_.get(), 0) != 0 || !file_.writeAll(text)) fail(std::strerror(errno));
-  }
-
- private:
-  struct stat status() const {
-    struct stat found {};
-    fstat(file_.get(), &found);
-    return found;
-  }
-
-  [[noreturn]] void fail(std::string_view cause) const {
-    throw InputError(fmt::format("cannot write {}: {}", path_.string(), cause));
-  }
-
-  Path path_;
-  Descriptor file_;
-};
 
 /// The settings to go on with: the journal's, which any that are given must repeat.
 RunSettings settingsToResume(const RunSettings& given, const JournalReader& journal,
@@ -75,31 +33,68 @@ RunSettings settingsToResume(const RunSettings& given, const JournalReader& jour
       "line has them");
 }
 
+/// Results of an earlier file or toolkit must not pass for results of this one.
+void requireSameInputs(const Report& begun, const Report& now) {
+  std::string changed = changedInput(begun, now);
+  if (factOf(begun.environment, "toolkit", "ptxas") != factOf(now.environment, "toolkit", "ptxas"))
+    changed = "toolkit";
+  if (!changed.empty()) {
+    throw InputError(
+        fmt::format("--resume: the {} has changed since the run began. Run it anew", changed));
+  }
+  if (now.environment.contains("inputs") && !begun.environment.contains("inputs")) {
+    printTo(stderr,
+            "gb10-cts: warning: this journal is too old to tell whether your files have changed "
+            "since.\n");
+  }
+}
+
+void setAside(const JournalFile& file) {
+  const Path kept = Path(file.path()) += ".old";
+  writeFileAtomically(kept, readFile(file.path()));
+  printTo(stderr,
+          "gb10-cts: an unfinished run of this report was set aside as {}. To go on with that run, "
+          "give the file its name back and use --resume.\n",
+          kept.filename().string());
+}
+
+size_t mostAttempts(const Report& report) {
+  size_t most = 0;
+  for (const CaseResult& result : report.cases) most = std::max(most, result.attempts.size());
+  return most;
+}
+
 }  // namespace
 
-Report runAndReport(RunSettings settings, const Path& reportPath, bool resume,
+Report runAndReport(RunSettings settings, const Path& reportPath, RunMode mode,
                     const Path& captureFolder) {
   const auto start = std::chrono::steady_clock::now();
   catchInterruptions();
   FinalVerdict finalVerdict(settings);
+  requireOtherFile(reportPath, settings.knownIssues);
   requireWritable(reportPath, 0);
 
-  // Nothing can lie beside /dev/stdout.
+  // Nothing can lie beside a stream.
   const TemporaryFolder spare;
-  std::error_code ignored;
-  const bool isStream =
-      std::filesystem::is_other(reportPath, ignored) || reportPath.string().starts_with("/dev/std");
-  const JournalFile file(isStream ? spare.path() / "journal" : Path(reportPath) += ".journal");
+  const JournalFile file(
+      JournalFile::beside(isStream(reportPath) ? spare.path() / "report" : reportPath));
+  const bool continues =
+      mode == RunMode::kResume || (mode == RunMode::kOneMoreRound && !file.isEmpty());
   std::optional<JournalReader> journal;
-  if (resume) {
+  if (continues) {
     journal.emplace(file.path(), addAttempt).catchUp();
     RunSettings first = settingsToResume(settings, *journal, file.path());
     if (first != settings) finalVerdict = FinalVerdict(first);
     settings = std::move(first);
+    requireSameInputs(journal->report, makePlan(settings, reportPath).journal.report);
+    if (mode == RunMode::kOneMoreRound) {
+      settings.repeat = journal->report.settings.repeat = mostAttempts(journal->report) + 1;
+    }
   } else {
-    Plan plan = makePlan(settings);
+    Plan plan = makePlan(settings, reportPath);
     constexpr uint64_t kBytesOfACase = 2500;
     requireWritable(reportPath, kBytesOfACase * plan.journal.report.cases.size() * settings.repeat);
+    if (!file.isEmpty()) setAside(file);
     file.replace(plan.journalText);
     journal.emplace(std::move(plan.journal)).moveTo(file.path());
   }
@@ -108,17 +103,27 @@ Report runAndReport(RunSettings settings, const Path& reportPath, bool resume,
   try {
     stopReason = supervise(settings, file.path(), *journal, captureFolder);
   } catch (const InputError&) {
-    if (!resume) file.replace("");
+    if (!continues) file.replace("");
     throw;
   }
   const bool hasNothingToResume = stopReason.empty() || journal->signsOfLife == 0;
   Report report = std::move(journal->report);
-  report.stopReason = redacted(stopReason);
+  report.stopReason = withoutSecrets(stopReason);
   finalVerdict.settle(report);
   report.durationMs = 1000 * Seconds(std::chrono::steady_clock::now() - start).count();
   writeReport(reportPath, report);
-  if (hasNothingToResume && !wasInterrupted()) file.replace("");
+  if (hasNothingToResume && !wasInterrupted() && mode != RunMode::kOneMoreRound) file.replace("");
   return report;
+}
+
+std::optional<Report> salvageReport(const Path& journalPath, const std::string& stopReason) {
+  JournalReader journal(journalPath, addAttempt);
+  journal.catchUp();
+  if (!journal.hasBegun || !journal.hasPlan) return std::nullopt;
+  journal.report.stopReason = stopReason;
+  // The journal names the known-issues file without its folder.
+  FinalVerdict({.strict = journal.report.settings.strict}).settle(journal.report);
+  return std::move(journal.report);
 }
 
 }  // namespace gb10

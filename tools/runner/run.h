@@ -1,13 +1,25 @@
 #pragma once
 
+#include <optional>
+
 #include "reports/report.h"
 #include "support/files.h"
 
 namespace gb10 {
 
-/// Plans a run, or takes up the one whose journal lies beside the report; runs it; and writes the
-/// report. The journal, <report>.journal, stays only if the run stopped early.
-Report runAndReport(RunSettings settings, const Path& reportPath, bool resume,
+enum class RunMode {
+  kFresh,
+  /// Takes up the run whose journal lies beside the report.
+  kResume,
+  /// Runs each case once, as one more attempt if there is a journal, and keeps the journal.
+  kOneMoreRound
+};
+
+/// Runs the cases and writes the report. The journal stays if the run stopped early.
+Report runAndReport(RunSettings settings, const Path& reportPath, RunMode mode = RunMode::kFresh,
                     const Path& captureFolder = {});
+
+/// What a journal holds of a run that will not be finished, or nothing if it has no plan.
+std::optional<Report> salvageReport(const Path& journalPath, const std::string& stopReason);
 
 }  // namespace gb10

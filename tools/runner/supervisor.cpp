@@ -28,7 +28,10 @@ void requireNoInterruption() {
 class Supervisor {
  public:
   Supervisor(WorkerRequest request, JournalReader& journal)
-      : request_(std::move(request)), journal_(journal) {}
+      : request_(std::move(request)), journal_(journal) {
+    const Environment& environment = journal.report.environment;
+    if (environment.contains("inputs")) request_.inputs = environment.at("inputs");
+  }
 
   void run() {
     std::optional<GpuLock> turn;
@@ -68,6 +71,10 @@ class Supervisor {
         throw InputError(
             fmt::format("--resume: the {} is not the one that the run began on", section));
       }
+      if (factOf(check.environment, "toolkit", "nvrtc") !=
+          factOf(journal_.report.environment, "toolkit", "nvrtc")) {
+        throw InputError("--resume: the toolkit is not the one that the run began with");
+      }
     }
     if (!journal_.inFlight) return;
     endCaseInFlight({.obstacle =
@@ -93,10 +100,8 @@ class Supervisor {
     if (journal_.problem) stopFor(*journal_.problem);
     if (end.status.code == kWorkerCannotJournal) throw EnvironmentError(end.describe());
 
-    if (journal_.inFlight && end.timedOut) {
-      endCaseInFlight({.outcome = Outcome::kTimeout,
-                       .detail = fmt::format("no result in {} s (--timeout)",
-                                             request_.settings.timeoutSeconds)});
+    if (journal_.inFlight && end.timedOut()) {
+      endCaseInFlight({.outcome = Outcome::kTimeout, .detail = end.missedDeadline});
     } else if (journal_.inFlight) {
       endCaseInFlight({.outcome = Outcome::kCrash, .detail = end.describe()});
     }

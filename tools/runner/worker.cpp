@@ -8,7 +8,9 @@
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/redaction.h"
 #include "support/text.h"
+#include "tools/runner/deadline.h"
 #include "tools/runner/interruption.h"
 
 namespace gb10 {
@@ -17,12 +19,6 @@ namespace {
 constexpr Seconds kPollInterval{0.005};
 /// An interrupted worker gets this long to end its case, which --resume would otherwise leave out.
 constexpr Seconds kGrace{2};
-
-/// For opening the driver, and for each compilation before the first case.
-Seconds setUpTimeout(const WorkerRequest& request) {
-  const double caseSeconds = request.settings.timeoutSeconds;
-  return Seconds(std::clamp(10 * caseSeconds, 10.0, std::max(120.0, caseSeconds)));
-}
 
 /// GoogleTest's variables could leave cases out, repeat them or write files. Shuffling is harmless.
 ProcessOptions workerOptions(const Path& folder) {
@@ -56,7 +52,7 @@ std::string lastLinesOf(const Path& log) {
 
 std::string WorkerEnd::describe() const {
   const std::string text =
-      timedOut ? "the worker missed its deadline" : "the worker ended with " + status.describe();
+      timedOut() ? "the worker missed its deadline" : "the worker ended with " + status.describe();
   return lastWords.empty() ? text : fmt::format("{}, after it printed: {}", text, lastWords);
 }
 
@@ -74,7 +70,7 @@ WorkerEnd runWorker(const WorkerRequest& request, JournalReader& journal,
   WorkerEnd end;
   std::optional<ExitStatus> status;
   size_t signsOfLife = journal.signsOfLife;
-  auto lastSign = std::chrono::steady_clock::now();
+  Deadline deadline(Seconds(request.settings.timeoutSeconds));
   while (!(status = child.wait(kPollInterval))) {
     journal.catchUp();
     if (onProgress) onProgress();
@@ -84,19 +80,16 @@ WorkerEnd runWorker(const WorkerRequest& request, JournalReader& journal,
       status = child.wait(kGrace);
       break;
     }
-    const auto now = std::chrono::steady_clock::now();
-    if (std::exchange(signsOfLife, journal.signsOfLife) != journal.signsOfLife) lastSign = now;
-    const Seconds allowed =
-        journal.inFlight ? Seconds(request.settings.timeoutSeconds) : setUpTimeout(request);
-    end.timedOut = now - lastSign > allowed;
-    if (end.timedOut) break;
+    signsOfLife = journal.signsOfLife;
+    end.missedDeadline = deadline.check(journal);
+    if (end.timedOut()) break;
   }
   end.isStuck = !child.kill();
   journal.catchUp();
   // A case that started just before the kill has not used up its time.
-  if (end.timedOut && journal.signsOfLife != signsOfLife) journal.inFlight.reset();
+  if (end.timedOut() && journal.signsOfLife != signsOfLife) journal.inFlight.reset();
   end.status = status.value_or(ExitStatus{.signal = SIGKILL});
-  end.lastWords = lastLinesOf(log);
+  end.lastWords = redacted(lastLinesOf(log));
   return end;
 }
 

@@ -11,13 +11,15 @@ namespace gb10 {
 
 struct WorkerEnd {
   ExitStatus status;
-  bool timedOut = false;
+  /// In words, or empty.
+  std::string missedDeadline;
   /// It outlived SIGKILL, so the driver is stuck.
   bool isStuck = false;
   /// The end of what it printed.
   std::string lastWords;
 
-  bool isClean() const { return status.code == 0 && !timedOut; }
+  bool timedOut() const { return !missedDeadline.empty(); }
+  bool isClean() const { return status.code == 0 && !timedOut(); }
   /// "the worker ended with signal 11 (Segmentation fault)".
   std::string describe() const;
 };

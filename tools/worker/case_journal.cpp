@@ -6,10 +6,12 @@ namespace gb10 {
 
 void CaseJournal::caseBegins(const Trial& trial) {
   trial_ = &trial;
+  hostMebibytes_.reset();
   isBehind_ = true;
 }
 
 void CaseJournal::enters(Stage stage) {
+  hostMebibytes_.reset();
   const bool isNew = std::exchange(stage_, stage) != stage;
   if (std::exchange(isBehind_, false)) {
     CaseResult known = trial_->result;
@@ -20,6 +22,12 @@ void CaseJournal::enters(Stage stage) {
   } else if (isNew) {
     journal_.stage(stage);
   }
+}
+
+void CaseJournal::turnsToHost(uint64_t bytes) {
+  if (std::exchange(hostMebibytes_, bytes >> 20) == bytes >> 20) return;
+  journal_.hostWork(bytes >> 20);
+  stage_.reset();
 }
 
 void CaseJournal::uses(const Image& image) {

@@ -18,6 +18,7 @@ class CaseJournal final : public CaseListener {
   void trialChanged() override { isBehind_ = true; }
   void enters(Stage stage) override;
   void takesRisk() override { journal_.sync(); }
+  void turnsToHost(uint64_t bytes) override;
   void uses(const Image& image) override;
 
  private:
@@ -25,6 +26,8 @@ class CaseJournal final : public CaseListener {
   const Trial* trial_ = nullptr;
   bool isBehind_ = true;
   std::optional<Stage> stage_;
+  /// What the journal says of the host's work, unless it says that the case waits for the driver.
+  std::optional<uint64_t> hostMebibytes_;
   std::set<std::string> images_;
 };
 

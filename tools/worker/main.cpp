@@ -2,6 +2,7 @@
 #include <string_view>
 
 #include "support/error.h"
+#include "support/terminal.h"
 #include "tools/worker/modes.h"
 
 int main(int argc, char** argv) {
@@ -12,7 +13,7 @@ int main(int argc, char** argv) {
     }
     return gb10::runStandalone(argc, argv);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "gb10-cts-suites: %s\n", error.what());
+    gb10::printTo(stderr, "gb10-cts-suites: {}\n", error.what());
     return dynamic_cast<const gb10::InputError*>(&error) != nullptr ? 2 : 3;
   }
 }

@@ -6,6 +6,7 @@
 #include "fixtures/probe/probe.h"
 #include "fixtures/verdict/final_verdict.h"
 #include "reports/redact.h"
+#include "support/terminal.h"
 #include "support/text.h"
 #include "tools/options/case_options.h"
 #include "tools/options/selection_options.h"
@@ -56,7 +57,7 @@ void tellGoogleTest(const CaseResult& result, SourceLine place) {
     case Verdict::kUnsupported: GTEST_SKIP() << "unsupported: " << result.reason;
     case Verdict::kObserved:
     case Verdict::kKnownIssue:
-      fmt::print("{}: {}\n", nameOf(result.verdict), result.reason);
+      printTo(stdout, "{}: {}\n", nameOf(result.verdict), result.reason);
       return;
     case Verdict::kFail:
     case Verdict::kNotRun: ADD_FAILURE_AT(place.file, place.line) << result.reason;
@@ -82,6 +83,7 @@ class StandaloneRun {
     if (bench_->contextIsLost) obstacle_ = "a fault ended this process's use of the GPU";
     redact(result);
     finalVerdict_.settle(result, bench_->platform);
+    result.reason = withoutControls(result.reason);
     tellGoogleTest(result, place);
   }
 

@@ -13,6 +13,7 @@
 #include "tools/runner/request.h"
 #include "tools/worker/case_journal.h"
 #include "tools/worker/modes.h"
+#include "tools/worker/run_inputs.h"
 
 namespace gb10 {
 namespace {
@@ -28,13 +29,10 @@ bool needGpu(const std::vector<PlannedCase>& cases) {
       cases, [](const PlannedCase& planned) { return planned.probe->spec().needsGpu; });
 }
 
-void writePlan(JournalWriter& journal) {
+void writePlan(const WorkerRequest& request, JournalWriter& journal) {
   const std::vector<PlannedCase> cases = planCases();
-  if (cases.empty()) {
-    throw InputError(
-        std::string("these options select no case; `gb10-cts list` shows the ids") +
-        (runSettings().offline ? ", and --offline leaves out those that need a GPU" : ""));
-  }
+  if (const Fields inputs = describeInputs(request.report); !inputs.empty())
+    journal.environment({{"inputs", inputs}});
   std::vector<CaseResult> blanks;
   const Probe* probe = nullptr;
   for (const PlannedCase& planned : cases) {
@@ -88,6 +86,9 @@ void runCase(const PlannedCase& planned, Workbench& bench, JournalWriter& journa
 }
 
 [[noreturn]] void runCases(const WorkerRequest& request, JournalWriter& journal) {
+  if (!request.inputs.empty() && !std::ranges::is_permutation(describeInputs(), request.inputs)) {
+    throw EnvironmentError("a file that it tests has changed since it began. Run it anew");
+  }
   selection() = findCases(request.cases);
   CaseJournal caseJournal(journal);
   std::vector<CaseListener*> listeners = {&caseJournal};
@@ -120,7 +121,7 @@ Problem::Kind kindOf(const std::exception& error) {
   JournalWriter journal(request.journal);
   try {
     if (!request.cases.empty()) runCases(request, journal);
-    writePlan(journal);
+    writePlan(request, journal);
     leave(0);
   } catch (const std::exception& error) {
     journal.problem({kindOf(error), error.what()});

@@ -163,6 +163,26 @@ TEST(Bound, RefusesWhatNoRoundingGives) {
   EXPECT_FALSE(isWithinBound(tile, 0, 0, f32.containerOf(2)));
 }
 
+TEST(Bound, HoldsWhereTheSumOverflows) {
+  Tile tile(rowNamed("m16n8k16_f32_bf16_bf16"));
+  const auto takes = [&](uint64_t output) { return isWithinBound(tile, 0, 0, output); };
+  tile.a(0, 0) = tile.b(0, 0) = kBf16.maxFiniteCode();
+  EXPECT_TRUE(takes(kF32.infinityCode()));
+  EXPECT_TRUE(takes(kF32.maxFiniteCode()));
+  for (const uint64_t wrong : {uint64_t{0}, f32.containerOf(1e38), kF32.nanCode(),
+                               kF32.infinityCode() | kF32.signMask()}) {
+    EXPECT_FALSE(takes(wrong)) << wrong;
+  }
+  // Stopped at the largest number, the sum may then lose a term.
+  tile.c(0, 0) = f32.containerOf(-3e38);
+  EXPECT_TRUE(takes(f32.containerOf(1e38)));
+  EXPECT_FALSE(takes(0));
+  tile.a(0, 1) = kBf16.maxFiniteCode() | kBf16.signMask();
+  tile.b(0, 1) = kBf16.maxFiniteCode();
+  EXPECT_TRUE(takes(0));
+  EXPECT_TRUE(takes(kF32.nanCode()));
+}
+
 TEST(Bound, LetsTheZerosOfASparseMatrixMeetAnInfinity) {
   Tile tile(rowNamed("sp_m16n8k16_f32_f16_f16"));
   std::ranges::fill(tile.metadata.elements(), 0b0100);

@@ -8,6 +8,7 @@
 #include "fixtures/driver/tap.h"
 #include "fixtures/toolchain/nvrtc.h"
 #include "reports/render/escape.h"
+#include "support/redaction.h"
 #include "support/text.h"
 #include "tools/bundle/capture/layout.h"
 
@@ -46,13 +47,18 @@ void Recorder::compiles(const Build& build, Target target) {
       folder_ / capture::kSources / source.sha256().substr(0, capture::kShortHashDigits);
   saveInside(folder, source.name, source.text);
   for (const auto& [name, text] : source.headers) saveInside(folder, name, text);
-  const std::string options = join(build.flags(), " ");
+  std::vector<std::string> words;
+  for (const std::string& flag : build.flags()) {
+    // The user's headers have been saved, and nvcc knows its own.
+    if (!flag.starts_with("-I")) words.push_back(shellQuoted(redactedOption(flag)));
+  }
+  const std::string options = join(words, " ");
   const std::string arch = build.ptx ? target.ptxName() : target.name();
-  saveInside(
-      folder, fmt::format("compile-{}-{:04x}.sh", arch, stableHash(options) & 0xFFFF),
-      fmt::format("#!/bin/sh\n# The suite used NVRTC {}. With nvcc:\nnvcc -std=c++20 -I. {} "
-                  "-arch={} {} {}\n",
-                  nvrtcRelease(), build.ptx ? "-ptx" : "-cubin", arch, options, source.name));
+  saveInside(folder, fmt::format("compile-{}-{:04x}.sh", arch, stableHash(options) & 0xFFFF),
+             fmt::format("#!/bin/sh\n# The suite used NVRTC {}. With nvcc:\nnvcc -x cu -std=c++20 "
+                         "-I. {} -arch={} {} {}\n",
+                         nvrtcRelease(), build.ptx ? "-ptx" : "-cubin", arch, options,
+                         shellQuoted("./" + source.name)));
 }
 
 void Recorder::attaches(std::string_view name, std::string_view text) {

@@ -1,13 +1,15 @@
-#include "tools/runner/ctest_selection.h"
+#include "tools/ctest/ctest_process.h"
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 
 #include <fmt/core.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
-#include "reports/redact.h"
 #include "support/files.h"
+#include "support/redaction.h"
 #include "support/text.h"
 
 namespace gb10 {
@@ -39,5 +41,14 @@ std::string ctestSelection() {
   }
   return redacted(join(chosen, " "));
 }
+
+std::string ctestIdentity() {
+  // The fields after the program's name start with the third, and the 22nd is when it began.
+  const std::string status = readFile(fmt::format("/proc/{}/stat", getppid()));
+  return fmt::format("{} {}", getppid(),
+                     split(status.substr(status.rfind(')') + 1), ' ').at(22 - 3));
+}
+
+void interruptWhenCtestEnds() { prctl(PR_SET_PDEATHSIG, SIGTERM); }
 
 }  // namespace gb10

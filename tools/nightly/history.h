@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/descriptor.h"
+#include "support/files.h"
+
+namespace gb10 {
+
+/// In the order of the exit statuses.
+enum class NightStatus { kGood, kFail, kBadInput, kIncomplete };
+std::string_view nameOf(NightStatus status);
+
+/// The folder in which the nights are kept. Each change is whole or absent after a kill. Throws
+/// InputError if it cannot be written.
+class History {
+ public:
+  /// Takes its lock. Throws EnvironmentError if another night holds that.
+  explicit History(const Path& folder);
+
+  Path pathOf(const std::string& name) const { return folder_ / name; }
+  /// The names of the nights' folders, oldest first.
+  std::vector<std::string> nights() const;
+  /// Where a link such as "last-good" leads. Empty if it is absent, or a copy made it a folder.
+  std::string targetOf(const std::string& link) const;
+  bool has(const std::string& name) const;
+
+  std::string beginNight() const;
+  /// The night that was begun and never recorded, or empty.
+  std::string unfinishedNight() const;
+  void recordNight(const std::string& night, NightStatus status) const;
+  void dropOldNights(size_t keep) const;
+
+ private:
+  void link(const std::string& name, const std::string& night) const;
+
+  Path folder_;
+  Descriptor lock_;
+};
+
+}  // namespace gb10
