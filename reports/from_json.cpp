@@ -120,6 +120,7 @@ RunSettings readSettings(const JsonReader& object) {
           .timeoutSeconds = object.at("timeout_seconds").number(),
           .repeat = number("repeat", 1),
           .shuffle = object.booleanOr("shuffle", false),
+          .programs = object.find("programs") ? number("programs", 0, kMostPrograms) : 0,
           .offline = object.booleanOr("offline", false),
           .target = name("target"),
           .exploratory = object.booleanOr("exploratory", false),
@@ -149,6 +150,13 @@ CaseResult readCase(const JsonReader& object) {
   }
   if (const auto records = object.find("records")) result.records = readFields(*records);
   if (const auto values = object.find("measurements")) result.measurements = readFields(*values);
+  for (const JsonReader& find : itemsOf(object, "miscompilations")) {
+    result.miscompilations.push_back({find.at("family").text(), find.textOr("erratum"),
+                                      find.at("route").text(), find.at("suspect").text(),
+                                      static_cast<uint64_t>(find.at("count").integer(1)),
+                                      find.at("program").text(), find.at("listing").text(),
+                                      find.textOr("expected"), find.textOr("got")});
+  }
   for (const JsonReader& attempt : itemsOf(object, "attempts")) {
     readEnding(attempt, result.attempts.emplace_back());
   }

@@ -51,6 +51,8 @@ std::string Report::replayCommand(const CaseResult& result) const {
   if (settings.offline) add("--offline --target", settings.target);
   if (settings.exploratory) command += " --exploratory";
   if (settings.sabotage) command += " --sabotage";
+  if (settings.programs > 0 && result.suite == "compiler")
+    command += fmt::format(" --programs {}", settings.programs);
   if (settings.strict) command += " --strict";
   if (settings.repeat > 1) command += fmt::format(" --repeat {}", settings.repeat);
   add("--ptxas", settings.ptxas);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "reports/capabilities.h"
+#include "reports/compiler_findings.h"
 #include "reports/report_file.h"
 #include "reports/to_json.h"
 #include "support/text_file.h"
@@ -105,6 +106,15 @@ std::string reportToJson(const Report& report) {
   top.add("images", images.object());
   top.add("cases", cases.array());
   top.add("capabilities", capabilityLines(report).array());
+  if (const std::optional<CompilerFindings> findings = compilerFindingsOf(report)) {
+    Lines families;
+    for (const Miscompilation& find : findings->miscompilations)
+      families.add(jsonLine(toJson(find)));
+    Lines compiler;
+    compiler.add("programs", jsonLine(findings->programs));
+    compiler.add("miscompilations", families.array());
+    top.add("compiler", compiler.object());
+  }
   return top.object() + '\n';
 }
 

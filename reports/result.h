@@ -59,6 +59,25 @@ struct Attempt {
   std::optional<bool> agrees;
 };
 
+/// Generated programs that a compiler got wrong in one way.
+struct Miscompilation {
+  /// An erratum's id, or else the names of the program's statements.
+  std::string family;
+  std::string erratum;
+  /// "ptxas", "jit" or "nvrtc".
+  std::string route;
+  /// "compiler", "chip_or_model" or "not_repeatable".
+  std::string suspect;
+  uint64_t count = 1;
+  /// The shortest, as the compiler took it.
+  std::string program;
+  /// The same in a few lines, with the inputs of a thread that is wrong.
+  std::string listing;
+  /// That thread's output, or why there is none.
+  std::string expected;
+  std::string got;
+};
+
 struct CaseResult {
   std::string id;
   std::string suite;
@@ -92,6 +111,7 @@ struct CaseResult {
   Fields records;
   /// Facts that vary from run to run.
   Fields measurements;
+  std::vector<Miscompilation> miscompilations;
   /// Every run, if there were several.
   std::vector<Attempt> attempts;
 };

@@ -6,6 +6,8 @@
 
 namespace gb10 {
 
+constexpr uint64_t kMostPrograms = 100'000'000;
+
 /// What a run was asked to do.
 struct RunSettings {
   std::vector<std::string> suites;
@@ -20,6 +22,8 @@ struct RunSettings {
   double timeoutSeconds = 60;
   uint64_t repeat = 1;
   bool shuffle = false;
+  /// How many programs the suite `compiler` draws from the seed, or 0 for its fixed set.
+  uint64_t programs = 0;
 
   bool offline = false;
   /// What an offline run compiles for.

@@ -87,6 +87,15 @@ Json toJson(const ImageInfo& image) {
   return object;
 }
 
+Json toJson(const Miscompilation& find) {
+  return {
+      {"family", find.family},     {"erratum", find.erratum.empty() ? Json() : Json(find.erratum)},
+      {"route", find.route},       {"suspect", find.suspect},
+      {"count", find.count},       {"listing", find.listing},
+      {"expected", find.expected}, {"got", find.got},
+      {"program", find.program}};
+}
+
 Json toJson(const ProbeInfo& probe) {
   return {{"about", probe.about}, {"source", probe.source}, {"needs_gpu", probe.needsGpu}};
 }
@@ -106,6 +115,7 @@ Json toJson(const RunSettings& settings) {
                  {"target", settings.target},
                  {"exploratory", settings.exploratory},
                  {"sabotage", settings.sabotage}};
+  if (settings.programs > 0) object["programs"] = settings.programs;
   if (settings.strict) object["strict"] = true;
   setUnlessEmpty(object, "ptxas", settings.ptxas);
   setUnlessEmpty(object, "ssm_library", settings.ssmLibrary);
@@ -133,6 +143,8 @@ Json toJson(const CaseResult& result) {
   setUnlessEmpty(object, "launch", result.launch);
   if (!result.records.empty()) object["records"] = toJson(result.records);
   if (!result.measurements.empty()) object["measurements"] = toJson(result.measurements);
+  for (const Miscompilation& find : result.miscompilations)
+    object["miscompilations"].push_back(toJson(find));
   for (const Attempt& attempt : result.attempts) {
     addEnding(object["attempts"].emplace_back(), attempt);
   }

@@ -13,6 +13,7 @@ Json toJson(const Fields& fields);
 Json toJson(const Environment& environment);
 Json toJson(const Expectation& expectation);
 Json toJson(const ImageInfo& image);
+Json toJson(const Miscompilation& find);
 Json toJson(const ProbeInfo& probe);
 Json toJson(const RunSettings& settings);
 /// Without the expectation and the receipts, which a report holds once for many cases.

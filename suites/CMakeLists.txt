@@ -2,4 +2,4 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(gb10_suites OBJECT ${sources})
 target_link_libraries(gb10_suites PUBLIC
-  gb10_conv gb10_golden gb10_probe gb10_probe_file gb10_reference)
+  gb10_compiler gb10_conv gb10_golden gb10_probe gb10_probe_file gb10_reference)

@@ -22,6 +22,7 @@ GB10_SUITE(memory)
 GB10_SUITE(mma)
 GB10_SUITE(convert)
 GB10_SUITE(math)
+GB10_SUITE(compiler)
 GB10_SUITE(user)
 
 }  // namespace gb10::declared_probes

@@ -38,6 +38,10 @@ std::string Coverage::whyLeftOut(const CaseResult& result) const {
   if (!isInShard(settings_, result.id)) {
     return fmt::format("--shard {}/{}", settings_.shardIndex, settings_.shardCount);
   }
+  if (settings_.programs != other_.settings.programs && result.suite == "compiler" &&
+      result.params.find("batch") != nullptr) {
+    return "another choice of --programs";
+  }
   if (const auto probe = other_.probes.find(result.suite + '/' + result.probe);
       probe != other_.probes.end()) {
     if (settings_.offline && probe->second.needsGpu) return "--offline";

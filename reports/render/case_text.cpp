@@ -47,6 +47,15 @@ std::string describeAttempts(const std::vector<Attempt>& attempts) {
   return text;
 }
 
+std::string describeMiscompilations(const std::vector<Miscompilation>& finds) {
+  std::vector<std::string> lines;
+  for (const Miscompilation& find : finds) {
+    lines.push_back(fmt::format("{} x{}: {}; gave {}, not {}", find.family, find.count,
+                                replaced(find.listing, "\n", "; "), find.got, find.expected));
+  }
+  return join(lines, "\n");
+}
+
 }  // namespace
 
 std::string describeDevice(const Report& report) {
@@ -109,6 +118,7 @@ std::vector<std::pair<std::string_view, std::string>> evidenceOf(const Report& r
       {"ended", endingOf(result)},
       {"error", result.cudaErrorCode != 0 ? std::to_string(result.cudaErrorCode) : ""},
       {"expected", result.expectation ? describeExpectation(*result.expectation) : ""},
+      {"program", describeMiscompilations(result.miscompilations)},
       {"attempts", describeAttempts(result.attempts)},
       {"params", listFields(result.params)},
       {"launch", result.launch},

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "reports/capabilities.h"
+#include "reports/compiler_findings.h"
 #include "reports/render/case_text.h"
 #include "support/text.h"
 
@@ -68,6 +69,23 @@ std::string section(const Report& report, std::string_view title, bool withRepla
   return text;
 }
 
+std::string compilerSection(const Report& report) {
+  const std::optional<CompilerFindings> findings = compilerFindingsOf(report);
+  if (!findings || findings->programs == 0 || report.settings.sabotage) return {};
+  std::string text = fmt::format(
+      "\nCompiler: {} ran. {}\n", counted(findings->programs, "generated program"),
+      findings->miscompilations.empty() ? "None went wrong." : "These kinds went wrong:");
+  constexpr size_t kMostNew = 10;
+  size_t fresh = 0;
+  for (const Miscompilation& find : findings->miscompilations) {
+    if (find.erratum.empty() && ++fresh > kMostNew) continue;
+    text += fmt::format("  {}: {} ({})\n", find.erratum.empty() ? "NEW" : "known", find.family,
+                        counted(find.count, "program"));
+  }
+  return fresh > kMostNew ? fmt::format("{}  and {} more new kinds\n", text, fresh - kMostNew)
+                          : text;
+}
+
 std::string capabilityTable(const Report& report) {
   const std::vector<Capability> rows = capabilitiesOf(report);
   size_t width = 0;
@@ -115,8 +133,8 @@ std::string summaryText(const Report& report) {
                    return result.verdict == Verdict::kUnsupported &&
                           result.records.find(kMemoryNeeded) != nullptr;
                  }) +
-         section(report, "Not run", false, has(Verdict::kNotRun)) + capabilityTable(report) +
-         verdictLine(report);
+         section(report, "Not run", false, has(Verdict::kNotRun)) + compilerSection(report) +
+         capabilityTable(report) + verdictLine(report);
 }
 
 }  // namespace gb10

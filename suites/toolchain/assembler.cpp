@@ -4,17 +4,13 @@
 #include "fixtures/probe/probe.h"
 #include "fixtures/toolchain/form_kernel.h"
 #include "fixtures/toolchain/forms.h"
+#include "suites/common/chosen_ptxas.h"
 #include "support/text.h"
 
 namespace gb10 {
 namespace {
 
 constexpr std::string_view kPtxPrefix = "ptx.";
-
-const Ptxas& ptxas() {
-  static const Ptxas chosen(runSettings().ptxas);
-  return chosen;
-}
 
 Target targetOf(const Params& params) { return Target::parse(params.text("target")); }
 
@@ -30,7 +26,7 @@ void attachToBundle(Case& test, const std::string& ptx, Target target) {
       "source/compile.sh",
       fmt::format(
           "#!/bin/sh\n# The suite used ptxas {}.\nptxas -arch={} kernel.ptx -o kernel.cubin\n",
-          ptxas().release(), target.name()));
+          chosenPtxas().release(), target.name()));
 }
 
 /// Only a refusal that blames the target is one. An accepted module must give that target's cubin.
@@ -39,13 +35,14 @@ void observe(Case& test, const Assembly& assembly) {
   test.record("result", assembly.summary());
   switch (assembly.status) {
     case Assembly::Status::kUnknown:
-      test.unsupported(fmt::format("ptxas {} is too old: {}", ptxas().release(), assembly.message));
+      test.unsupported(
+          fmt::format("ptxas {} is too old: {}", chosenPtxas().release(), assembly.message));
     case Assembly::Status::kRefused:
       test.record("message", assembly.message);
       test.refused(assembly.message);
     case Assembly::Status::kBroken:
       test.mismatch(fmt::format("broken probe: ptxas {} failed, and not for the target: {}",
-                                ptxas().release(), assembly.message));
+                                chosenPtxas().release(), assembly.message));
       return;
     case Assembly::Status::kAccepted: break;
   }
@@ -63,7 +60,7 @@ void observe(Case& test, const Assembly& assembly) {
 const Form& formOf(const Params& params) { return formNamed(params.text("feature")); }
 
 Assembly assembleForm(const Params& params) {
-  return formOf(params).assemble(ptxas(), targetOf(params));
+  return formOf(params).assemble(chosenPtxas(), targetOf(params));
 }
 
 Matrix formMatrix() {
@@ -97,7 +94,7 @@ std::string moduleFor(Target written) {
 }
 
 Assembly assembleForOtherTarget(const Params& params) {
-  return ptxas().assemble(moduleFor(writtenFor(params)), targetOf(params));
+  return chosenPtxas().assemble(moduleFor(writtenFor(params)), targetOf(params));
 }
 
 Matrix ptxTargetMatrix() {
@@ -126,7 +123,7 @@ GB10_PROBE(toolchain, Instruction,
             .source = isaSection("instruction-set"),
             .matrix = formMatrix(),
             .needsGpu = false,
-            .warm = assembleForm,
+            .warm = [](const Params& params, Target) { assembleForm(params); },
             .run = checkForm})
 
 GB10_PROBE(
@@ -135,7 +132,7 @@ GB10_PROBE(
      .source = isaSection("ptx-module-directives-target"),
      .matrix = ptxTargetMatrix(),
      .needsGpu = false,
-     .warm = assembleForOtherTarget,
+     .warm = [](const Params& params, Target) { assembleForOtherTarget(params); },
      .run = checkPtxTarget})
 
 }  // namespace gb10

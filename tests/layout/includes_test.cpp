@@ -14,7 +14,7 @@ const std::vector<std::vector<std::string>> kRows = {
     {"tools"},
     {"suites"},
     {"fixtures/probe_file"},
-    {"fixtures/probe", "fixtures/conv"},
+    {"fixtures/probe", "fixtures/conv", "fixtures/compiler"},
     {"fixtures/verdict", "fixtures/toolchain", "fixtures/golden"},
     {"fixtures/cubin", "fixtures/driver", "fixtures/reference"},
     {"reports", "ssm"},

@@ -2,6 +2,7 @@
 
 #include "reports/report_file.h"
 #include "support/error.h"
+#include "support/text.h"
 #include "tests/support/sample.h"
 #include "tests/support/sandbox.h"
 
@@ -9,12 +10,6 @@ namespace gb10 {
 namespace {
 
 using testing::HasSubstr;
-
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  for (size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
-    text.replace(at, from.size(), to);
-  return text;
-}
 
 std::string asUtf16(std::string_view ascii, bool littleEndian) {
   std::string wide = littleEndian ? "\xFF\xFE" : "\xFE\xFF";

@@ -117,6 +117,7 @@ CUresult cuCtxSynchronize() {
 }
 
 CUresult cuStreamSynchronize(CUstream) { return cuCtxSynchronize(); }
+CUresult cuStreamQuery(CUstream) { return cuCtxSynchronize(); }
 
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function, int threads,
                                                      size_t sharedBytes) {

@@ -63,7 +63,8 @@ RunSettings settingsFor(const Report& report, const BundleRequest& request) {
         "this case is from {}. Give that file with --probe if its kernels may go into the bundle",
         oneLine(first.probeFile, 200)));
   }
-  const bool needsPtxas = !first.ptxas.empty() && report.cases.front().suite == "toolchain";
+  const bool needsPtxas = !first.ptxas.empty() && (report.cases.front().suite == "toolchain" ||
+                                                   report.cases.front().suite == "compiler");
   if (needsPtxas && request.ptxas.empty()) {
     throw InputError(fmt::format("this case tested {}. Give that program with --ptxas",
                                  oneLine(first.ptxas, 200)));
@@ -73,6 +74,7 @@ RunSettings settingsFor(const Report& report, const BundleRequest& request) {
           .device = request.device,
           .seed = first.seed,
           .timeoutSeconds = std::clamp(first.timeoutSeconds, 0.1, 3600.0),
+          .programs = first.programs,
           .offline = true,
           .target = target.empty() ? first.target : target,
           .exploratory = first.exploratory && request.exploratory,

@@ -16,7 +16,8 @@ void declareCaseOptions(Arguments& arguments, RunSettings& settings) {
   arguments.flag("--strict", settings.strict,
                  "Also fail a case that goes against what is only inferred");
   arguments.text("--known-issues", settings.knownIssues, "FILE", "Failures that are filed already");
-  arguments.text("--ptxas", settings.ptxas, "FILE", "The assembler that `toolchain` tests");
+  arguments.text("--ptxas", settings.ptxas, "FILE",
+                 "The assembler that `toolchain` and `compiler` test");
   arguments.flag("--exploratory", settings.exploratory,
                  "Also launch machine code of other GPUs, which can hang the machine");
 }

@@ -1,5 +1,7 @@
 #include "tools/options/selection_options.h"
 
+#include <algorithm>
+
 #include "support/error.h"
 #include "support/files.h"
 #include "support/target.h"
@@ -25,6 +27,8 @@ void SelectionOptions::declare(Arguments& arguments) {
   arguments.texts("--suite", given_.suites, "NAME", "Only this suite; may be repeated");
   arguments.text("--filter", given_.filter, "GLOB", "Only the ids that match, as --gtest_filter");
   arguments.text("--shard", shard_, "I/N", "Only part I of N, counted from 1");
+  arguments.text("--programs", programs_, "N",
+                 "Search N programs from the seed for compiler faults, instead of the fixed set");
   arguments.flag("--offline", given_.offline, "Only what needs no GPU");
   arguments.text("--target", given_.target, "TARGET", "What --offline compiles for (sm_121a)");
   arguments.flag("--sabotage", given_.sabotage, "Corrupt each output; pass if its check fails");
@@ -48,6 +52,13 @@ RunSettings SelectionOptions::applyTo(RunSettings settings) const {
   settings.sabotage = given_.sabotage;
   settings.probeFile = given_.probeFile;
   settings.ssmSymbol = given_.ssmSymbol;
+  if (!programs_.empty()) {
+    settings.programs = parseNumber("--programs", programs_, 1, kMostPrograms);
+    const bool plansCompiler =
+        given_.suites.empty() || std::ranges::count(given_.suites, "compiler") > 0;
+    refuseIf(!plansCompiler || !given_.probeFile.empty() || !given_.ssmLibrary.empty(),
+             "--programs is for the suite compiler, which these options leave out");
+  }
   if (!shard_.empty()) readShard(shard_, settings);
   if (!given_.target.empty()) settings.target = Target::parse(given_.target).name();
   // Each worker reads it anew, which a pipe would not bear.

@@ -17,6 +17,7 @@ class SelectionOptions {
  private:
   RunSettings given_{.target = ""};
   std::string shard_;
+  std::string programs_;
 };
 
 }  // namespace gb10

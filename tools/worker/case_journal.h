@@ -19,6 +19,7 @@ class CaseJournal final : public CaseListener {
   void enters(Stage stage) override;
   void takesRisk() override { journal_.sync(); }
   void turnsToHost(uint64_t bytes) override;
+  void progresses() override { journal_.heartbeat(); }
   void uses(const Image& image) override;
 
  private:

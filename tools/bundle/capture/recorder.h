@@ -16,6 +16,7 @@ class Recorder final : public CaseListener {
 
   void caseBegins(const Trial& trial) override;
   void enters(Stage stage) override;
+  void pausesCapture(bool /*isPaused*/) override { std::swap(script_, pausedScript_); }
   void compiles(const Build& build, Target target) override;
   void attaches(std::string_view name, std::string_view text) override;
   void uses(const Image& image) override;
@@ -50,6 +51,7 @@ class Recorder final : public CaseListener {
   Path folder_;
   /// Exists while a case runs.
   std::optional<Script> script_;
+  std::optional<Script> pausedScript_;
   Stage stage_ = Stage::kLoad;
   Stage writtenStage_ = Stage::kLoad;
   bool awaitsLaunch_ = false;

@@ -1,0 +1,27 @@
+#include "reports/compiler_findings.h"
+
+#include <algorithm>
+
+namespace gb10 {
+
+std::optional<CompilerFindings> compilerFindingsOf(const Report& report) {
+  if (std::ranges::count(report.cases, "compiler", &CaseResult::suite) == 0) return std::nullopt;
+  CompilerFindings findings;
+  std::map<std::pair<bool, std::string>, Miscompilation> families;
+  for (const CaseResult& result : report.cases) {
+    const Value* const programs = result.measurements.find(kProgramsRun);
+    if (programs != nullptr && programs->as<int64_t>() != nullptr)
+      findings.programs += *programs->as<int64_t>();
+    for (const Miscompilation& find : result.miscompilations) {
+      const auto [kept, isNew] = families.try_emplace({!find.erratum.empty(), find.family}, find);
+      if (isNew) continue;
+      const uint64_t count = kept->second.count + find.count;
+      if (find.listing.size() < kept->second.listing.size()) kept->second = find;
+      kept->second.count = count;
+    }
+  }
+  for (auto& [key, find] : families) findings.miscompilations.push_back(std::move(find));
+  return findings;
+}
+
+}  // namespace gb10

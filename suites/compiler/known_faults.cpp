@@ -1,0 +1,59 @@
+#include <algorithm>
+#include <array>
+
+#include "fixtures/probe/probe.h"
+#include "suites/common/chosen_ptxas.h"
+#include "suites/compiler/programs.h"
+
+namespace gb10 {
+namespace {
+
+using namespace compiler;
+
+Matrix everyFault() {
+  Matrix all(std::vector<Matrix::Point>{});
+  for (const KnownFault& fault : knownFaults()) {
+    all = all + Matrix().axis("fault", {fault.id}).axis("route", {fault.route});
+  }
+  return all;
+}
+
+const KnownFault& faultOf(const Params& params) {
+  return *std::ranges::find(knownFaults(), params.text("fault"), &KnownFault::id);
+}
+
+void compileAhead(const Params& params, Target target) {
+  const Route route = Route(params.text("route"), target, chosenPtxas()).remembering();
+  route.compile(std::array{faultOf(params).example});
+  route.control().compile(std::array{withoutConstants(faultOf(params).example)});
+}
+
+void checkExample(Case& test) {
+  const Route route = routeOf(test, test.target()).remembering();
+  const KnownFault& fault = faultOf(test.params());
+  Find find{.program = fault.example, .family = fault.id};
+  const std::optional<Difference> wrong = compileAndRunInCase(test, route, find.program);
+  if (!wrong) return test.compared();
+  find.failure.difference = *wrong;
+  GpuTester tester = makeTester(test);
+  test.withoutCapture([&] { find.suspect = findSuspect(tester, route, find.program); });
+  const bool isThatFault = find.suspect == Suspect::kCompiler;
+  if (isThatFault) find.erratum = fault.id;
+  const Miscompilation described = describe(find, route);
+  test.record(described);
+  test.mismatch(explain(described),
+                isThatFault ? Fields{{"suspect", described.suspect}} : Fields());
+}
+
+}  // namespace
+
+GB10_PROBE(compiler, ErratumExample,
+           {.about = "The shortest program of a known miscompilation is right, or wrong only when "
+                     "it is optimised.",
+            .source = isaSection("instruction-set"),
+            .matrix = everyFault(),
+            .whyNotOmittable = "The source is generated.",
+            .warm = compileAhead,
+            .run = checkExample})
+
+}  // namespace gb10

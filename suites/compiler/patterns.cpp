@@ -1,0 +1,67 @@
+#include <bit>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "fixtures/probe/probe.h"
+#include "kernels/compiler_patterns.h"
+
+namespace gb10 {
+namespace {
+
+using namespace patterns;
+
+unsigned shuffledField(const unsigned* words, unsigned thread) {
+  return magnitudes(std::bit_cast<TwoFields>(words[thread ^ 1]));
+}
+
+struct Pattern {
+  unsigned (*reference)(const unsigned* words, unsigned thread);
+  /// Where users met it.
+  const char* report;
+};
+
+const std::map<std::string, Pattern> kPatterns = {
+    {"byteIndex", {byteIndex, "https://github.com/ggml-org/llama.cpp/issues/28581"}},
+    {"shuffledField", {shuffledField, "https://github.com/NVIDIA/cccl/issues/10958"}},
+    {"largestMagnitude", {largestMagnitude, "https://github.com/pytorch/pytorch/issues/190973"}},
+    {"unitScale", {unitScale, "https://github.com/fla-org/flash-linear-attention/pull/1262"}},
+    {"registerPressure",
+     {registerPressure, "https://docs.nvidia.com/cuda/cusolverdx/0.2.1/release_notes.html"}}};
+
+Matrix everyPattern() {
+  std::vector<Value> names;
+  for (const auto& [name, pattern] : kPatterns) names.emplace_back(name);
+  return Matrix().axis("pattern", names);
+}
+
+void checkPattern(Case& test) {
+  const std::string& name = test.params().text("pattern");
+  const Pattern& pattern = kPatterns.at(name);
+  test.expect({.basis = Basis::kReference,
+               .source = fmt::format("the same C++ on the host; compare {}", pattern.report)});
+  const Kernel kernel = test.kernel("k_" + name);
+  std::vector<uint32_t> words = test.random().bits(kWords);
+  for (size_t index = 3; index < kWords; index += 7)
+    words[index] =
+        index % 2 == 0 ? (words[index] << 16 | 0x8000) : (words[index] >> 16 | 0x80000000);
+  const Buffer out = test.output(kWords);
+  test.launch(kernel, {.grid = kWords / 128, .block = 128}, {test.input(words), out});
+  std::vector<uint32_t> expected;
+  for (unsigned thread = 0; thread < kWords; ++thread)
+    expected.push_back(pattern.reference(words.data(), thread));
+  test.expectEqual("words", test.read(out), expected);
+}
+
+}  // namespace
+
+GB10_PROBE(
+    compiler, ReportedPattern,
+    {.about = "Code of the kinds that users have had compiled wrongly gives the host's answer.",
+     .source = ownReference("https://github.com/ggml-org/llama.cpp/issues/28581"),
+     .matrix = everyPattern(),
+     .build = Build{.file = "compiler_patterns.cu"},
+     .omittable = true,
+     .run = checkPattern})
+
+}  // namespace gb10

@@ -1,0 +1,98 @@
+#include "suites/compiler/programs.h"
+
+#include <fmt/core.h>
+
+#include "fixtures/compiler/listing.h"
+#include "fixtures/compiler/source_text.h"
+#include "suites/common/chosen_ptxas.h"
+#include "support/redaction.h"
+#include "support/text.h"
+
+namespace gb10::compiler {
+
+Route routeOf(Case& test, Target target) {
+  if (target.sm < 90) test.unsupported("The programs use instructions of sm_90.");
+  Route route(test.params().text("route"), target, chosenPtxas());
+  if (route.name() == "ptxas") {
+    const Assembly empty = chosenPtxas().assemble(ptxModule({}, target), target);
+    if (empty.status == Assembly::Status::kUnknown)
+      test.unsupported(
+          fmt::format("ptxas {} is too old: {}", chosenPtxas().release(), empty.message));
+  }
+  return route;
+}
+
+GpuTester makeTester(Case& test, const Program& largest) {
+  const Layout layout(largest);
+  const size_t bytes = std::max(GpuTester::kBufferBytes,
+                                largest.threads * std::max(layout.inputBytes, layout.outputBytes));
+  GuardedBuffer& inputs = *test.output<uint8_t>(bytes).memory;
+  return {inputs, *test.output<uint8_t>(bytes).memory};
+}
+
+void offerFirstOutput(Case& test, const Program& program, std::span<uint8_t> records) {
+  // Its top byte, since a NaN's low bits may be anything.
+  const size_t top = program.outputs.empty()
+                         ? 0
+                         : Layout(program).outputOffset(0) +
+                               bitsOf(program.registers[program.outputs[0]].kind) / 8 - 1;
+  test.offerToSabotage(records.subspan(top, 1));
+}
+
+std::optional<Difference> runInCase(Case& test, const Program& program, const ImageRef& image,
+                                    size_t index) {
+  const Kernel kernel = test.kernel(image, kernelName(index));
+  Bytes expected = expectedOutput(program);
+  const Buffer out = test.output<uint8_t>(expected.size());
+  test.launch(kernel, {.grid = program.threads / kLanes, .block = kLanes},
+              {test.input(inputsOf(program)), out});
+  Bytes actual = test.peek(out);
+  offerFirstOutput(test, program, actual);
+  adoptNans(program, actual, expected);
+  test.showToBundle("output records", actual, expected, sizeof(uint32_t));
+  return findDifference(program, actual, expected);
+}
+
+std::optional<Difference> compileAndRunInCase(Case& test, const Route& route,
+                                              const Program& program) {
+  const std::string file = route.language() == Language::kCuda ? "program.cu" : "program.ptx";
+  test.attach("source/" + file, route.source({&program, 1}));
+  test.attach(
+      "source/compile.sh",
+      fmt::format("#!/bin/sh\n# The suite took the route {}, with NVRTC {} and ptxas {}.\n{}\n",
+                  route.name(), nvrtcRelease(), chosenPtxas().release(), route.command(file)));
+  test.enter(Stage::kCompile);
+  const Compilation compiled = route.compile({&program, 1});
+  if (!compiled.succeeded) test.refused(compiled.log);
+  return runInCase(test, program,
+                   test.adopt(asBytes(compiled.image), file, route.target().ptxName()));
+}
+
+Miscompilation describe(const Find& find, const Route& route) {
+  const Difference& wrong = find.failure.difference;
+  const std::string place = wrong.output
+                                ? registerName(find.program, find.program.outputs[*wrong.output])
+                                : fmt::format("the record's word at {}", wrong.offset);
+  const bool hasOutput = find.failure.log.empty();
+  return {.family = find.family,
+          .erratum = find.erratum,
+          .route = route.name(),
+          .suspect = std::string(nameOf(find.suspect)),
+          .count = find.count,
+          .program = route.source({&find.program, 1}),
+          .listing = join(listingOf(find.program, wrong.thread), "\n"),
+          .expected = hasOutput ? fmt::format("{} = {:#x}", place, wrong.expected) : "an output",
+          .got = hasOutput ? fmt::format("{:#x}", wrong.actual) : redacted(find.failure.log)};
+}
+
+std::string explain(const Miscompilation& find) {
+  const char* const blame =
+      find.suspect == "compiler" ? "The compiler is the suspect"
+      : find.suspect == "chip_or_model"
+          ? "It is wrong without optimisation too, so the chip or this suite's model is the suspect"
+          : "It was right when it ran again, so the chip is the suspect";
+  return fmt::format("through {}, [{}] should give {}, and gave {}. {}", find.route,
+                     replaced(find.listing, "\n", "; "), find.expected, find.got, blame);
+}
+
+}  // namespace gb10::compiler

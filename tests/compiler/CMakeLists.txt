@@ -1,0 +1,1 @@
+gb10_self_tests(compiler gb10_compiler gb10_verdict)
