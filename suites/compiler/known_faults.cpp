@@ -36,7 +36,12 @@ void checkExample(Case& test) {
   if (!wrong) return test.compared();
   find.failure.difference = *wrong;
   GpuTester tester = makeTester(test);
-  test.withoutCapture([&] { find.suspect = findSuspect(tester, route, find.program); });
+  // The wrong value differs between releases of a compiler, but never between two runs.
+  test.withoutCapture([&] {
+    find.suspect = compileAndRunInCase(test, route, find.program) == wrong
+                       ? findSuspect(tester, route, find.program)
+                       : Suspect::kNotRepeatable;
+  });
   const bool isThatFault = find.suspect == Suspect::kCompiler;
   if (isThatFault) find.erratum = fault.id;
   const Miscompilation described = describe(find, route);

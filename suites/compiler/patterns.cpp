@@ -15,16 +15,28 @@ unsigned shuffledField(const unsigned* words, unsigned thread) {
   return magnitudes(std::bit_cast<TwoFields>(words[thread ^ 1]));
 }
 
+/// What largestMagnitude gives where the integer maximum has lost its negation.
+unsigned largestWithoutNegation(const unsigned* words, unsigned thread) {
+  const int x = static_cast<int>(words[thread]) >> 9;
+  const int y = static_cast<int>(words[thread ^ 1]) >> 9;
+  return largestMagnitude(words, thread) +
+         3U * static_cast<unsigned>(larger(x, y) - larger(larger(x, -x), y));
+}
+
 struct Pattern {
   unsigned (*reference)(const unsigned* words, unsigned thread);
   /// Where users met it.
   const char* report;
+  /// The answer under a known fault, if one is known.
+  unsigned (*miscompiled)(const unsigned* words, unsigned thread) = nullptr;
 };
 
 const std::map<std::string, Pattern> kPatterns = {
     {"byteIndex", {byteIndex, "https://github.com/ggml-org/llama.cpp/issues/28581"}},
     {"shuffledField", {shuffledField, "https://github.com/NVIDIA/cccl/issues/10958"}},
-    {"largestMagnitude", {largestMagnitude, "https://github.com/pytorch/pytorch/issues/190973"}},
+    {"largestMagnitude",
+     {largestMagnitude, "https://github.com/pytorch/pytorch/issues/190973",
+      largestWithoutNegation}},
     {"unitScale", {unitScale, "https://github.com/fla-org/flash-linear-attention/pull/1262"}},
     {"registerPressure",
      {registerPressure, "https://docs.nvidia.com/cuda/cusolverdx/0.2.1/release_notes.html"}}};
@@ -47,10 +59,21 @@ void checkPattern(Case& test) {
         index % 2 == 0 ? (words[index] << 16 | 0x8000) : (words[index] >> 16 | 0x80000000);
   const Buffer out = test.output(kWords);
   test.launch(kernel, {.grid = kWords / 128, .block = 128}, {test.input(words), out});
-  std::vector<uint32_t> expected;
-  for (unsigned thread = 0; thread < kWords; ++thread)
-    expected.push_back(pattern.reference(words.data(), thread));
-  test.expectEqual("words", test.read(out), expected);
+  const auto answersOf = [&](auto function) {
+    std::vector<uint32_t> answers;
+    for (unsigned thread = 0; thread < kWords; ++thread)
+      answers.push_back(function(words.data(), thread));
+    return answers;
+  };
+  const std::vector<uint32_t> actual = test.read(out);
+  const std::vector<uint32_t> expected = answersOf(pattern.reference);
+  if (actual == expected || pattern.miscompiled == nullptr ||
+      actual != answersOf(pattern.miscompiled)) {
+    test.expectEqual("words", actual, expected);
+    return;
+  }
+  test.showToBundle("words", Case::bytesOf(actual), Case::bytesOf(expected), sizeof(uint32_t));
+  test.mismatch("every word is just what the known fault gives", {{"as_the_known_fault", true}});
 }
 
 }  // namespace

@@ -90,7 +90,7 @@ std::string explain(const Miscompilation& find) {
       find.suspect == "compiler" ? "The compiler is the suspect"
       : find.suspect == "chip_or_model"
           ? "It is wrong without optimisation too, so the chip or this suite's model is the suspect"
-          : "It was right when it ran again, so the chip is the suspect";
+          : "It gave another answer when it ran again, so the chip is the suspect";
   return fmt::format("through {}, [{}] should give {}, and gave {}. {}", find.route,
                      replaced(find.listing, "\n", "; "), find.expected, find.got, blame);
 }

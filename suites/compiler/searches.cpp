@@ -23,8 +23,8 @@ struct Share {
 
 // A program costs several times as much through NVRTC, and the driver compiles on one core.
 constexpr Share kRunShares[] = {
-    {"ptxas", 800, 0, 25'000}, {"nvrtc", 32, 10, 1000}, {"jit", 8, 1, 1000}};
-constexpr Share kAssembledShares[] = {{"ptxas", 200, 0, 20'000}, {"nvrtc", 8, 10, 1000}};
+    {"ptxas", 800, 0, 25'000}, {"nvrtc", 24, 10, 1000}, {"jit", 4, 1, 1000}};
+constexpr Share kAssembledShares[] = {{"ptxas", 100, 0, 20'000}, {"nvrtc", 4, 10, 1000}};
 
 uint64_t countOf(std::span<const Share> shares, const Share& share, uint64_t programs) {
   if (programs == 0) return share.fixedCount;
