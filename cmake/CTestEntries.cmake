@@ -28,6 +28,10 @@ foreach(entry IN LISTS entries)
   if(needs MATCHES "^gpu$")
     set_tests_properties("${name}" PROPERTIES RESOURCE_LOCK gpu)
   endif()
+  if(suite MATCHES "^health$")
+    # An entry that compiles beside it would make the machine look slow.
+    set_tests_properties("${name}" PROPERTIES RUN_SERIAL TRUE)
+  endif()
 endforeach()
 
 add_test(report.merge "${gb10_cts}" ctest-step merge .)

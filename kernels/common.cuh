@@ -53,14 +53,15 @@ class Deadline {
   __device__ Deadline() : end_(now() + kNanoseconds) {}
   __device__ bool passed() const { return now() > end_; }
 
- private:
-  static constexpr uint64_t kNanoseconds = 2'000'000'000;
-
+  // The GPU's timer, in nanoseconds.
   __device__ static uint64_t now() {
     uint64_t time;
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
     return time;
   }
+
+ private:
+  static constexpr uint64_t kNanoseconds = 2'000'000'000;
 
   uint64_t end_;
 };

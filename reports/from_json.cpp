@@ -36,6 +36,11 @@ std::vector<std::string> textsOf(const JsonReader& object, std::string_view key)
   return array ? array->texts() : std::vector<std::string>();
 }
 
+double readFigure(const JsonReader& figure) {
+  if (figure.number() < 0) figure.fail("it is negative");
+  return figure.number();
+}
+
 /// A CaseResult or an Attempt.
 void readEnding(const JsonReader& object, auto& ending) {
   ending.stage = readOptionalName<Stage>(object, "stage");
@@ -55,7 +60,9 @@ Fields readFields(const JsonReader& object) {
     object.fail(fmt::format("it has {} keys, and the limit is {}", members.size(), kMostFields));
   }
   Fields fields;
-  for (const auto& [name, value] : members) fields.set(name, readValue(value));
+  for (const auto& [name, value] : members) {
+    if (!value.isNull()) fields.set(name, readValue(value));
+  }
   return fields;
 }
 
@@ -95,6 +102,19 @@ ImageInfo readImage(const JsonReader& object) {
   return image;
 }
 
+Health readHealth(const JsonReader& object) {
+  Health health{.state = readName<HealthState>(object.at("state")),
+                .notes = textsOf(object, "notes")};
+  for (const auto& [name, figure] : object.at("figures").members()) {
+    if (!figure.isNull()) health.figures[name] = readFigure(figure);
+  }
+  if (const auto shares = object.find("noise")) {
+    for (const auto& [name, share] : shares->members()) health.noise[name] = readFigure(share);
+  }
+  if (const auto fields = object.find("telemetry")) health.telemetry = readFields(*fields);
+  return health;
+}
+
 ProbeInfo readProbeInfo(const JsonReader& object) {
   return {object.at("about").text(), object.at("source").text(), object.at("needs_gpu").boolean()};
 }
@@ -121,6 +141,8 @@ RunSettings readSettings(const JsonReader& object) {
           .repeat = number("repeat", 1),
           .shuffle = object.booleanOr("shuffle", false),
           .programs = object.find("programs") ? number("programs", 0, kMostPrograms) : 0,
+          .soakSeconds =
+              object.find("soak_seconds") ? number("soak_seconds", 0, kLongestSoakSeconds) : 0,
           .offline = object.booleanOr("offline", false),
           .target = name("target"),
           .exploratory = object.booleanOr("exploratory", false),
@@ -157,6 +179,16 @@ CaseResult readCase(const JsonReader& object) {
                                       find.at("program").text(), find.at("listing").text(),
                                       find.textOr("expected"), find.textOr("got")});
   }
+  if (const auto figures = object.find("samples")) {
+    for (const auto& [figure, samples] : figures->members()) {
+      for (const JsonReader& sample : samples.items())
+        result.samples[figure].push_back(readFigure(sample));
+    }
+  }
+  for (const JsonReader& moment : itemsOf(object, "timeline"))
+    result.timeline.push_back(readFields(moment));
+  result.health = readOptionalName<HealthState>(object, "health");
+  result.healthNotes = textsOf(object, "health_notes");
   for (const JsonReader& attempt : itemsOf(object, "attempts")) {
     readEnding(attempt, result.attempts.emplace_back());
   }

@@ -12,6 +12,7 @@ Environment readEnvironment(const JsonReader& object);
 Expectation readExpectation(const JsonReader& object);
 ImageInfo readImage(const JsonReader& object);
 ProbeInfo readProbeInfo(const JsonReader& object);
+Health readHealth(const JsonReader& object);
 RunSettings readSettings(const JsonReader& object);
 /// Without the expectation and the receipts.
 CaseResult readCase(const JsonReader& object);

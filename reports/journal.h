@@ -35,6 +35,8 @@ class JournalWriter {
   void problem(const Problem& problem);
   /// A sign of life between cases.
   void heartbeat();
+  void watchesXids();
+  void xid(uint64_t code);
 
   void start(std::string_view id);
   /// What is known so far of the case that has started.
@@ -42,6 +44,8 @@ class JournalWriter {
   void stage(Stage stage);
   /// Until the next stage, the case works on the host with so much data.
   void hostWork(uint64_t mebibytes);
+  /// One more entry of that case's timeline, which update() leaves out.
+  void moment(const Fields& moment);
   void image(ImageInfo image);
   /// The case that has started is left for the run's last process.
   void defer();
@@ -89,6 +93,8 @@ class JournalReader {
 
  private:
   void take(std::string_view line);
+  void takeMoment(const Fields& moment);
+  void takeXids(const JsonReader& codes);
   void takeResult(CaseResult result);
   CaseResult& planned(const std::string& id);
 

@@ -76,8 +76,14 @@ void JournalReader::take(std::string_view line) {
       hostMebibytes = 0;
       ++signsOfLife;
     } else if (kind == "update" && inFlight) {
-      inFlight = readWholeCase(body);
+      CaseResult known = readWholeCase(body);
+      known.timeline = std::move(inFlight->timeline);
+      inFlight = std::move(known);
       waitsForDriver = isDrivers(inFlight->stage);
+    } else if (kind == "moment" && inFlight) {
+      takeMoment(readFields(body));
+    } else if (kind == "xids") {
+      takeXids(body);
     } else if (kind == "result") {
       takeResult(readWholeCase(body));
     } else if (kind == "defer" && inFlight) {
@@ -113,6 +119,23 @@ void JournalReader::take(std::string_view line) {
       report.settings = readSettings(body.at("settings"));
       hasBegun = true;
     }
+  }
+}
+
+void JournalReader::takeMoment(const Fields& moment) {
+  inFlight->timeline.push_back(moment);
+  // The report of a run that is interrupted now has the case as it was planned.
+  CaseResult& kept = planned(inFlight->id);
+  if (kept.attempts.empty()) kept.timeline.push_back(moment);
+  ++signsOfLife;
+}
+
+void JournalReader::takeXids(const JsonReader& codes) {
+  if (!report.xids) report.xids.emplace();
+  const CaseResult* const current = inFlight ? &*inFlight : latest;
+  for (const JsonReader& code : codes.items()) {
+    report.xids->push_back(
+        {static_cast<uint64_t>(code.integer(0)), current != nullptr ? current->id : ""});
   }
 }
 

@@ -71,9 +71,16 @@ void JournalWriter::problem(const Problem& problem) {
 
 void JournalWriter::heartbeat() { append(entry("heartbeat", true)); }
 
+void JournalWriter::watchesXids() { append(entry("xids", Json::array())); }
+
+void JournalWriter::xid(uint64_t code) { append(entry("xids", Json::array({code}))); }
+
 void JournalWriter::start(std::string_view id) { append(entry("start", id)); }
 
+void JournalWriter::moment(const Fields& moment) { append(entry("moment", momentToJson(moment))); }
+
 void JournalWriter::update(CaseResult result) {
+  result.timeline.clear();
   append(entry("update", wholeCase(std::move(result))));
 }
 

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "reports/health/gather.h"
 #include "support/error.h"
 
 namespace gb10 {
@@ -20,6 +21,10 @@ void absorb(Report& whole, const Report& part) {
     for (const auto& [name, value] : fields) {
       if (known.find(name) == nullptr) known.set(name, value);
     }
+  }
+  if (part.xids) {
+    if (!whole.xids) whole.xids.emplace();
+    whole.xids->insert(whole.xids->end(), part.xids->begin(), part.xids->end());
   }
   if (whole.stopReason.empty()) whole.stopReason = part.stopReason;
 }
@@ -64,6 +69,7 @@ void fillPlan(Report& plan, const std::vector<Report>& parts) {
       planned = *result->second;
     }
   }
+  plan.health = gatherHealth(plan);
 }
 
 Report mergeShards(const std::vector<Report>& shards) {
@@ -94,6 +100,7 @@ Report mergeShards(const std::vector<Report>& shards) {
                                     first.settings.shardCount, fmt::join(missing, ", "));
   }
   merged.settings.shardIndex = merged.settings.shardCount = 1;
+  merged.health = gatherHealth(merged);
   return merged;
 }
 

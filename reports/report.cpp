@@ -41,6 +41,11 @@ RunVerdict Report::verdict() const {
   return count(Verdict::kNotRun) > 0 ? RunVerdict::kIncomplete : RunVerdict::kPass;
 }
 
+bool Report::wasDisturbed(const CaseResult& result) const {
+  return result.health == HealthState::kBusy ||
+         (result.health && health && health->state == HealthState::kBusy);
+}
+
 std::string Report::replayCommand(const CaseResult& result) const {
   std::string command =
       fmt::format("gb10-cts run --filter {} --seed {}", shellQuoted(result.id), settings.seed);
@@ -53,6 +58,8 @@ std::string Report::replayCommand(const CaseResult& result) const {
   if (settings.sabotage) command += " --sabotage";
   if (settings.programs > 0 && result.suite == "compiler")
     command += fmt::format(" --programs {}", settings.programs);
+  if (result.suite == "health" && result.probe == "Soak")
+    command += fmt::format(" --soak {}", settings.soakSeconds);
   if (settings.strict) command += " --strict";
   if (settings.repeat > 1) command += fmt::format(" --repeat {}", settings.repeat);
   add("--ptxas", settings.ptxas);

@@ -12,8 +12,8 @@ namespace gb10 {
 enum class RunVerdict { kPass, kFail, kIncomplete };
 std::string_view nameOf(RunVerdict verdict);
 
-/// Facts by section: "device" and "driver" (absent offline), "toolkit", "host", "variables",
-/// and "inputs", which has digests of the user's files.
+/// Facts by section: "device" and "driver" (absent offline), "firmware", "toolkit", "host",
+/// "variables", and "inputs", which has digests of the user's files.
 using Environment = std::map<std::string, Fields>;
 
 /// A fact as text, or nothing.
@@ -50,6 +50,25 @@ struct ImageInfo {
   std::vector<Change> changes;
 };
 
+/// What the cases of the suite `health` found between them.
+struct Health {
+  HealthState state = HealthState::kUnknown;
+  /// The median of each figure's samples.
+  std::map<std::string, double> figures;
+  /// The share of each figure's speed that could be lost by chance.
+  std::map<std::string, double> noise;
+  std::vector<std::string> notes;
+  /// reports/health/telemetry.h names the fields.
+  Fields telemetry;
+};
+
+/// An error that the kernel module reported for the GPU, whichever process caused it.
+struct XidEvent {
+  uint64_t code = 0;
+  /// The case that was running, or had ended last.
+  std::string caseId;
+};
+
 struct Report {
   std::string toolVersion;
   /// UTC, as in 2026-01-31T09:00:00Z.
@@ -65,12 +84,17 @@ struct Report {
   std::map<std::string, ImageInfo> images;
   /// Every planned case, once.
   std::vector<CaseResult> cases;
+  std::optional<Health> health;
+  /// Nothing if they could not be watched.
+  std::optional<std::vector<XidEvent>> xids;
 
   size_t count(Verdict verdict) const;
   /// Why the run as a whole shows too little: it stopped early, or checked nothing. Else empty.
   std::string whyIncomplete() const;
   /// Incomplete for that reason. Else a failure outranks a case that did not run.
   RunVerdict verdict() const;
+  /// Whether other work may have slowed this timed case, even if only another case saw it.
+  bool wasDisturbed(const CaseResult& result) const;
   /// The command that runs one case again as it ran here.
   std::string replayCommand(const CaseResult& result) const;
 };

@@ -84,6 +84,13 @@ Report readReport(const std::string& path) {
   for (const auto& [hash, image] : root.at("images").members()) {
     report.images[hash] = readImage(image);
   }
+  if (const auto health = root.find("health")) report.health = readHealth(*health);
+  if (const auto events = root.find("xid_events")) {
+    report.xids.emplace();
+    for (const JsonReader& event : events->items())
+      report.xids->push_back(
+          {static_cast<uint64_t>(event.at("xid").integer(0)), event.at("case").text()});
+  }
   if (const auto device = root.at("environment").find("device");
       device && device->at("name").text().empty()) {
     device->fail("its name is empty");

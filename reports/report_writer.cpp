@@ -57,6 +57,13 @@ Json summaryOf(const Report& report) {
   return summary;
 }
 
+Json xidsOf(const std::vector<XidEvent>& events) {
+  Json array = Json::array();
+  for (const XidEvent& event : events)
+    array.push_back({{"xid", event.code}, {"case", event.caseId}});
+  return array;
+}
+
 Lines capabilityLines(const Report& report) {
   Lines lines;
   for (const Capability& row : capabilitiesOf(report)) {
@@ -115,6 +122,8 @@ std::string reportToJson(const Report& report) {
     compiler.add("miscompilations", families.array());
     top.add("compiler", compiler.object());
   }
+  if (report.health) top.add("health", jsonLine(toJson(*report.health)));
+  top.add("xid_events", report.xids ? jsonLine(xidsOf(*report.xids)) : "null");
   return top.object() + '\n';
 }
 

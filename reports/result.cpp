@@ -23,6 +23,7 @@ constexpr auto namesOf(Verdict) {
 constexpr auto namesOf(Basis) {
   return std::array{"receipt", "vendor_doc", "reference", "user", "measured", "inferred", "claim"};
 }
+constexpr auto namesOf(HealthState) { return std::array{"healthy", "unknown", "busy", "degraded"}; }
 
 template <class Enum>
 std::string_view lookUp(Enum value) {
@@ -35,6 +36,7 @@ std::string_view nameOf(Stage stage) { return lookUp(stage); }
 std::string_view nameOf(Outcome outcome) { return lookUp(outcome); }
 std::string_view nameOf(Verdict verdict) { return lookUp(verdict); }
 std::string_view nameOf(Basis basis) { return lookUp(basis); }
+std::string_view nameOf(HealthState state) { return lookUp(state); }
 
 template <class Enum>
 Enum readName(const JsonReader& name) {
@@ -49,6 +51,7 @@ template Stage readName<Stage>(const JsonReader&);
 template Outcome readName<Outcome>(const JsonReader&);
 template Verdict readName<Verdict>(const JsonReader&);
 template Basis readName<Basis>(const JsonReader&);
+template HealthState readName<HealthState>(const JsonReader&);
 
 std::string describeEnd(Outcome outcome, std::optional<Stage> stage, std::string_view cudaError) {
   std::string text(nameOf(outcome));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,13 +22,17 @@ constexpr Verdict kVerdicts[] = {Verdict::kPass,       Verdict::kFail,        Ve
 /// NVIDIA does not define, and kUser is a probe file. All but the last two bind.
 enum class Basis { kReceipt, kVendorDoc, kReference, kUser, kMeasured, kInferred, kClaim };
 
+/// How the speed of a GPU compares with what is known of its kind, from the best to the worst.
+enum class HealthState { kHealthy, kUnknown, kBusy, kDegraded };
+
 /// The spelling in reports and golden files.
 std::string_view nameOf(Stage stage);
 std::string_view nameOf(Outcome outcome);
 std::string_view nameOf(Verdict verdict);
 std::string_view nameOf(Basis basis);
+std::string_view nameOf(HealthState state);
 
-/// Reads one of the four enumerations above. A mistake lists the names that there are.
+/// Reads one of the enumerations above. A mistake lists the names that there are.
 template <class Enum>
 Enum readName(const JsonReader& name);
 
@@ -78,6 +83,9 @@ struct Miscompilation {
   std::string got;
 };
 
+/// Repeated measurements, by the name of their figure, such as "read_gb_s".
+using Samples = std::map<std::string, std::vector<double>, std::less<>>;
+
 struct CaseResult {
   std::string id;
   std::string suite;
@@ -112,6 +120,12 @@ struct CaseResult {
   /// Facts that vary from run to run.
   Fields measurements;
   std::vector<Miscompilation> miscompilations;
+  Samples samples;
+  /// What the sensors read while it ran. reports/health/telemetry.h names the fields.
+  std::vector<Fields> timeline;
+  /// For a case whose speed was judged: the state, and what is worth saying, in whole sentences.
+  std::optional<HealthState> health;
+  std::vector<std::string> healthNotes;
   /// Every run, if there were several.
   std::vector<Attempt> attempts;
 };

@@ -7,6 +7,7 @@
 namespace gb10 {
 
 constexpr uint64_t kMostPrograms = 100'000'000;
+constexpr uint64_t kLongestSoakSeconds = 86'400;
 
 /// What a run was asked to do.
 struct RunSettings {
@@ -24,6 +25,8 @@ struct RunSettings {
   bool shuffle = false;
   /// How many programs the suite `compiler` draws from the seed, or 0 for its fixed set.
   uint64_t programs = 0;
+  /// How long the soak lasts, or 0 for none.
+  uint64_t soakSeconds = 0;
 
   bool offline = false;
   /// What an offline run compiles for.

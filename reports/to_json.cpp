@@ -1,6 +1,9 @@
 #include "reports/to_json.h"
 
 #include <cmath>
+#include <span>
+
+#include "reports/health/telemetry.h"
 
 namespace gb10 {
 namespace {
@@ -29,6 +32,13 @@ Json nameOrNull(std::optional<Enum> value) {
 template <class T>
 void setUnlessEmpty(Json& object, const char* key, const T& value) {
   if (!value.empty()) object[key] = value;
+}
+
+/// With null for each of `names` that is absent.
+Json withNulls(const Fields& fields, std::span<const std::string_view> names) {
+  Json object = toJson(fields);
+  for (const std::string_view name : names) object.emplace(name, nullptr);
+  return object;
 }
 
 /// A CaseResult or an Attempt.
@@ -96,6 +106,16 @@ Json toJson(const Miscompilation& find) {
       {"program", find.program}};
 }
 
+Json momentToJson(const Fields& moment) { return withNulls(moment, telemetry::kOfMoment); }
+
+Json toJson(const Health& health) {
+  return {{"state", nameOf(health.state)},
+          {"figures", health.figures},
+          {"noise", health.noise},
+          {"notes", health.notes},
+          {"telemetry", withNulls(health.telemetry, telemetry::kOfRun)}};
+}
+
 Json toJson(const ProbeInfo& probe) {
   return {{"about", probe.about}, {"source", probe.source}, {"needs_gpu", probe.needsGpu}};
 }
@@ -116,6 +136,7 @@ Json toJson(const RunSettings& settings) {
                  {"exploratory", settings.exploratory},
                  {"sabotage", settings.sabotage}};
   if (settings.programs > 0) object["programs"] = settings.programs;
+  if (settings.soakSeconds > 0) object["soak_seconds"] = settings.soakSeconds;
   if (settings.strict) object["strict"] = true;
   setUnlessEmpty(object, "ptxas", settings.ptxas);
   setUnlessEmpty(object, "ssm_library", settings.ssmLibrary);
@@ -145,6 +166,10 @@ Json toJson(const CaseResult& result) {
   if (!result.measurements.empty()) object["measurements"] = toJson(result.measurements);
   for (const Miscompilation& find : result.miscompilations)
     object["miscompilations"].push_back(toJson(find));
+  setUnlessEmpty(object, "samples", result.samples);
+  for (const Fields& moment : result.timeline) object["timeline"].push_back(momentToJson(moment));
+  if (result.health) object["health"] = nameOf(*result.health);
+  setUnlessEmpty(object, "health_notes", result.healthNotes);
   for (const Attempt& attempt : result.attempts) {
     addEnding(object["attempts"].emplace_back(), attempt);
   }

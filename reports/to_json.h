@@ -15,6 +15,8 @@ Json toJson(const Expectation& expectation);
 Json toJson(const ImageInfo& image);
 Json toJson(const Miscompilation& find);
 Json toJson(const ProbeInfo& probe);
+Json toJson(const Health& health);
+Json momentToJson(const Fields& moment);
 Json toJson(const RunSettings& settings);
 /// Without the expectation and the receipts, which a report holds once for many cases.
 Json toJson(const CaseResult& result);

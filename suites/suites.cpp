@@ -23,6 +23,7 @@ GB10_SUITE(mma)
 GB10_SUITE(convert)
 GB10_SUITE(math)
 GB10_SUITE(compiler)
+GB10_SUITE(health)
 GB10_SUITE(user)
 
 }  // namespace gb10::declared_probes

@@ -15,7 +15,7 @@ function(gb10_self_tests area)
   target_link_libraries(${program} PRIVATE gb10_self_support ${ARGN})
   # The tests spend their time in the libraries; unoptimised, they build in half the time.
   target_compile_options(${program} PRIVATE -O0)
-  add_dependencies(${program} gb10-cts gb10_stand_in)
+  add_dependencies(${program} gb10-cts gb10_stand_in gb10_stand_in_nvml)
   gtest_discover_tests(${program} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120
     NO_PRETTY_VALUES TEST_PREFIX self.${area}. PROPERTIES LABELS self TIMEOUT 1800)
 endfunction()

@@ -42,6 +42,8 @@ std::string Coverage::whyLeftOut(const CaseResult& result) const {
       result.params.find("batch") != nullptr) {
     return "another choice of --programs";
   }
+  if (settings_.soakSeconds == 0 && result.suite == "health" && result.probe == "Soak")
+    return "the lack of --soak";
   if (const auto probe = other_.probes.find(result.suite + '/' + result.probe);
       probe != other_.probes.end()) {
     if (settings_.offline && probe->second.needsGpu) return "--offline";

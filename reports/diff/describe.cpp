@@ -36,7 +36,19 @@ std::string describeDiff(const ReportDiff& diff, bool everyCase) {
   if (!diff.environment.empty()) text += "Environment\n";
   for (const std::string& line : diff.environment) text += "  " + oneLine(line, kLineBytes) + '\n';
 
-  size_t changed = 0;
+  const auto addLines = [&](std::string_view title, const std::vector<std::string>& lines) {
+    if (!lines.empty()) text += fmt::format("{} ({})\n", title, lines.size());
+    for (const std::string& line : lines) text += "  " + oneLine(line, kLineBytes) + '\n';
+  };
+  addLines("Regressions of speed", diff.speeds.slower);
+  if (!diff.speeds.slower.empty())
+    text += "  If you capped the clock, set GB10_CTS_CLOCK_CAP_MHZ to the cap.\n";
+  addLines("Faster", diff.speeds.faster);
+  if (!diff.speeds.whyNotCompared.empty())
+    text += fmt::format("Speeds are not compared: {}.\n",
+                        oneLine(diff.speeds.whyNotCompared, kLineBytes));
+
+  size_t changed = diff.speeds.slower.size();
   for (size_t kind = 0; kind < kChangeKinds; ++kind) {
     const CaseGroups& groups = diff.changes[kind];
     if (groups.caseCount() == 0) continue;
@@ -45,7 +57,7 @@ std::string describeDiff(const ReportDiff& diff, bool everyCase) {
     for (const CaseGroup& group : groups.all()) text += describeGroup(group, everyCase);
   }
   if (diff.isNewRunIncomplete) text += "The new run is incomplete.\n";
-  if (changed > 0 || diff.isNewRunIncomplete)
+  if (changed > 0 || diff.isNewRunIncomplete || !diff.speeds.whyNotCompared.empty())
     return text + fmt::format("Unchanged: {}.\n", counted(diff.unchanged, "case"));
   return text + fmt::format("The results are equal: {}.\n", counted(diff.unchanged, "case"));
 }

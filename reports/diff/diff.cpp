@@ -79,6 +79,7 @@ std::string stateOf(const CaseResult& result) {
                          result.stage == Stage::kCompare;
   if (result.outcome && !plainPass) state += ", " + endingOf(result);
   if (!result.erratum.empty()) state += ", erratum " + result.erratum;
+  if (result.health == HealthState::kBusy) state += ", busy";
   if (result.agrees == false) state += ", against the expectation";
   return state;
 }
@@ -122,7 +123,7 @@ Change classify(const CaseResult& before, const CaseResult& after, bool sameProd
 }
 
 void compareCase(const CaseResult& before, const CaseResult& after, bool sameProduct,
-                 ReportDiff& diff) {
+                 bool wasDisturbed, ReportDiff& diff) {
   const std::string from = stateOf(before);
   const std::string to = stateOf(after);
   if (after.verdict == Verdict::kNotRun) {
@@ -130,7 +131,9 @@ void compareCase(const CaseResult& before, const CaseResult& after, bool samePro
     return;
   }
   if (from != to) {
-    diff.of(classify(before, after, sameProduct)).add(from + " -> " + to, after, after.reason);
+    const bool isExcused = wasDisturbed && after.verdict != Verdict::kFail;
+    diff.of(isExcused ? Change::kObservation : classify(before, after, sameProduct))
+        .add(from + " -> " + to, after, after.reason);
     return;
   }
   const FactChanges facts = compareCaseFacts(before, after);
@@ -158,7 +161,7 @@ void addUnpaired(const CaseResult& result, const Coverage& other, CaseGroups& ab
 }  // namespace
 
 RunVerdict ReportDiff::verdict() const {
-  if (of(Change::kRegression).caseCount() > 0) return RunVerdict::kFail;
+  if (of(Change::kRegression).caseCount() > 0 || !speeds.slower.empty()) return RunVerdict::kFail;
   const size_t unknown = of(Change::kNotRun).caseCount() + of(Change::kNotCompared).caseCount();
   return unknown > 0 || isNewRunIncomplete ? RunVerdict::kIncomplete : RunVerdict::kPass;
 }
@@ -172,6 +175,8 @@ ReportDiff diffReports(const Report& before, const Report& after) {
       .environment = compareFacts(environmentFacts(before), environmentFacts(after)).lines,
       .isNewRunIncomplete = after.verdict() == RunVerdict::kIncomplete};
   const bool sameProduct = productOf(before) == productOf(after);
+  if (sameProduct && before.health && after.health)
+    diff.speeds = diffSpeeds(*before.health, *after.health);
   // A run that stopped early, such as a merge without one shard, may lack cases altogether.
   CaseGroups& onlyInNew = diff.of(before.stopReason.empty() ? Change::kNew : Change::kNotCompared);
   CaseGroups& onlyInOld = diff.of(after.stopReason.empty() ? Change::kMissing : Change::kNotRun);
@@ -187,7 +192,7 @@ ReportDiff diffReports(const Report& before, const Report& after) {
       continue;
     }
     const CaseResult& old = *earlier.mapped();
-    compareCase(old, result, sameProduct, diff);
+    compareCase(old, result, sameProduct, after.wasDisturbed(result), diff);
     if (!old.images.empty() && old.images.size() == result.images.size() &&
         old.images != result.images) {
       ++rebuilt;

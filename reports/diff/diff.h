@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "reports/health/speed_diff.h"
 #include "reports/render/groups.h"
 #include "reports/report.h"
 
@@ -29,11 +30,13 @@ enum class Change {
 };
 constexpr size_t kChangeKinds = static_cast<size_t>(Change::kNewlySelected) + 1;
 
-/// How two reports differ, times and measurements aside. It points into both of them.
+/// How two reports differ. Of times and measurements it has only the figures of health.
+/// It points into both of them.
 struct ReportDiff {
   /// "driver.version: 580.95.05 -> 595.45.04".
   std::vector<std::string> environment;
   std::array<CaseGroups, kChangeKinds> changes;
+  SpeedDiff speeds;
   size_t unchanged = 0;
   bool isNewRunIncomplete = false;
 

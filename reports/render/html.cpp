@@ -11,6 +11,7 @@
 #include "reports/render/charts.h"
 #include "reports/render/escape.h"
 #include "reports/render/groups.h"
+#include "reports/render/health_html.h"
 #include "reports/render/render.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -111,8 +112,8 @@ std::string renderHtml(const Report& report) {
       fmt::runtime(readFile(folder / "page.html")), fmt::arg("verdict", nameOf(report.verdict())),
       fmt::arg("device", escapeMarkup(oneLine(describeDevice(report), 200))),
       fmt::arg("details", escapeMarkup(oneLine(details, 400))),
-      fmt::arg("style", readFile(folder / "page.css")), fmt::arg("data", pageData(report)),
-      fmt::arg("script", readFile(folder / "page.js")));
+      fmt::arg("health", healthHtml(report)), fmt::arg("style", readFile(folder / "page.css")),
+      fmt::arg("data", pageData(report)), fmt::arg("script", readFile(folder / "page.js")));
 }
 
 }  // namespace gb10

@@ -7,6 +7,7 @@
 #include "reports/render/case_text.h"
 #include "reports/render/escape.h"
 #include "reports/render/groups.h"
+#include "reports/render/health_text.h"
 #include "reports/render/render.h"
 
 namespace gb10 {
@@ -14,15 +15,17 @@ namespace {
 
 // Each part has a share of its own, so that no flood of one kind pushes another out.
 constexpr size_t kCaveatBytes = 2'000;
-constexpr size_t kFailureDetailBytes = 20'000;
+constexpr size_t kFailureDetailBytes = 17'000;
 constexpr size_t kFailureListBytes = 5'000;
-constexpr size_t kDisagreementBytes = 6'000;
+constexpr size_t kDisagreementBytes = 5'000;
 constexpr size_t kOtherListBytes = 4'000;
 constexpr size_t kCapabilityBytes = 7'000;
 constexpr size_t kEnvironmentBytes = 5'000;
+constexpr size_t kHealthBytes = 4'000;
 constexpr size_t kHeadingBytes = 2'000;
 static_assert(kCaveatBytes + kFailureDetailBytes + kFailureListBytes + kDisagreementBytes +
-                  3 * kOtherListBytes + kCapabilityBytes + kEnvironmentBytes + kHeadingBytes <=
+                  3 * kOtherListBytes + kCapabilityBytes + kEnvironmentBytes + kHealthBytes +
+                  kHeadingBytes <=
               kMaxMarkdownBytes);
 
 using Piece = std::function<std::string(size_t index)>;
@@ -112,6 +115,22 @@ std::string capabilitySection(const Report& report) {
          });
 }
 
+std::string healthSection(const Report& report) {
+  const std::vector<std::string> remarks = healthRemarks(report);
+  if (!report.health && remarks.empty()) return "";
+  std::string text = "\n## Health\n\n";
+  if (report.health) text += fmt::format("It is {}\n\n", describeHealthState(report.health->state));
+  text += listWithin(kHealthBytes / 2, 0, remarks.size(),
+                     [&](size_t i) { return "- " + codeSpan(remarks[i], 600) + '\n'; });
+  if (!report.health) return text;
+  const auto facts = healthFacts(*report.health);
+  return text + "\n| Figure | Value |\n|---|--:|\n" +
+         listWithin(kHealthBytes / 2, 0, facts.size(), [&](size_t i) {
+           return fmt::format("| {} | {} |\n", codeCell(facts[i].first, 100),
+                              codeCell(facts[i].second, 100));
+         });
+}
+
 std::string environmentSection(const Report& report) {
   std::vector<Fields::Entry> facts = {{"gb10-cts", report.toolVersion},
                                       {"started", report.startedAt},
@@ -140,7 +159,7 @@ std::string renderMarkdown(const Report& report) {
          listSection(report, Verdict::kObserved, "Observed: wrong, or against the expectation",
                      kDisagreementBytes) +
          listSection(report, Verdict::kKnownIssue, "Known issues", kOtherListBytes) +
-         environmentSection(report) + capabilitySection(report) +
+         healthSection(report) + environmentSection(report) + capabilitySection(report) +
          listSection(report, Verdict::kUnsupported, "Unsupported", kOtherListBytes);
 }
 

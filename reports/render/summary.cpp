@@ -8,6 +8,7 @@
 #include "reports/capabilities.h"
 #include "reports/compiler_findings.h"
 #include "reports/render/case_text.h"
+#include "reports/render/health_text.h"
 #include "support/text.h"
 
 namespace gb10 {
@@ -86,6 +87,17 @@ std::string compilerSection(const Report& report) {
                           : text;
 }
 
+std::string healthSection(const Report& report) {
+  std::string text;
+  if (report.health) {
+    text = fmt::format("Health: {}\n", describeHealthState(report.health->state));
+    for (const auto& [name, value] : healthFacts(*report.health))
+      text += fmt::format("  {:<30} {}\n", name, value);
+  }
+  for (const std::string& remark : healthRemarks(report)) text += remark + '\n';
+  return text.empty() ? text : '\n' + text;
+}
+
 std::string capabilityTable(const Report& report) {
   const std::vector<Capability> rows = capabilitiesOf(report);
   size_t width = 0;
@@ -126,7 +138,8 @@ std::string summaryText(const Report& report) {
                  false, [](const CaseResult& result) { return !result.erratum.empty(); }) +
          section(report, "Observed, and not as expected", false,
                  [](const CaseResult& result) {
-                   return result.verdict == Verdict::kObserved && result.agrees == false;
+                   return result.verdict == Verdict::kObserved && result.agrees == false &&
+                          !result.health;
                  }) +
          section(report, "Unsupported for lack of memory", false,
                  [](const CaseResult& result) {
@@ -134,7 +147,7 @@ std::string summaryText(const Report& report) {
                           result.records.find(kMemoryNeeded) != nullptr;
                  }) +
          section(report, "Not run", false, has(Verdict::kNotRun)) + compilerSection(report) +
-         capabilityTable(report) + verdictLine(report);
+         capabilityTable(report) + healthSection(report) + verdictLine(report);
 }
 
 }  // namespace gb10

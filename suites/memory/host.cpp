@@ -8,8 +8,8 @@
 #include "fixtures/probe/probe.h"
 #include "fixtures/reference/litmus.h"
 #include "suites/common/forms.h"
+#include "suites/common/host_memory.h"
 #include "suites/memory/builds.h"
-#include "suites/memory/host_memory.h"
 
 namespace gb10 {
 namespace {

@@ -42,12 +42,23 @@ CUresult cuDeviceTotalMem(size_t* bytes, CUdevice) { return give(bytes, kTotalBy
 
 CUresult cuDeviceGetName(char* name, int size, CUdevice) {
   const std::string other = stand_in::scripted("name");
-  std::snprintf(name, size, "%s (stand-in)", other.empty() ? "NVIDIA GB10" : other.c_str());
+  std::snprintf(name, size, "%s%s", other.empty() ? "NVIDIA GB10" : other.c_str(),
+                stand_in::scripted("clock").empty() ? " (stand-in)" : "");
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetPCIBusId(char* address, int size, CUdevice) {
+  std::snprintf(address, size, "000f:01:00.0");
   return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
   if (which <= 0 || which >= CU_DEVICE_ATTRIBUTE_MAX) return CUDA_ERROR_INVALID_VALUE;
+  if (!stand_in::scripted("clock").empty()) {
+    if (which == CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE) return give(value, 1 << 18);
+    // Or the tests that run beside it would make it busy.
+    if (which == CU_DEVICE_ATTRIBUTE_INTEGRATED) return give(value, 0);
+  }
   // An integrated GPU's free memory is read from the host.
   if (which == CU_DEVICE_ATTRIBUTE_INTEGRATED && !stand_in::scripted("free").empty())
     return give(value, 0);

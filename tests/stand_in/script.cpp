@@ -28,6 +28,11 @@ std::string scripted(const std::string& subject) {
   return {};
 }
 
+double scriptedNumber(const std::string& subject, double otherwise) {
+  const std::string given = scripted(subject);
+  return given.empty() ? otherwise : std::stod(given);
+}
+
 CUresult perform(const std::string& action) {
   if (action == "hang") {
     log("hanging " + std::to_string(getpid()));

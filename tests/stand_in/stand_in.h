@@ -13,6 +13,14 @@
 //   accept                an illegal launch succeeds
 //   chatter               it prints GoogleTest's mark of a skipped test, then crashes
 // The rules name=TEXT and free=BYTES set the device's name and its free memory.
+//
+// With clock=MHZ it is named as a real GB10 is, has a small cache, and does what the kernels of the
+// suite `health` would (of the tensor cores' types, bf16). Then these rules apply too:
+//   memory=GB_S, gemv=GB_S   its speeds
+//   others=PERCENT           the share of its time that other work takes
+//   bad_sm=N                 that SM's tensor cores are wrong
+//   bad_byte=OFFSET          bit 3 of that byte of the tested memory is stuck at 1
+// Its NVML has a GB10's sensors, and takes users=N, throttle=BITS, xid=CODE and nvmlInit_v2=ERROR.
 // STAND_IN_FOLDER takes a log of events, and what must outlast a process.
 #pragma once
 
@@ -27,6 +35,8 @@ int attribute(CUdevice_attribute which);
 
 /// What the script says for a call or a block's width, or nothing.
 std::string scripted(const std::string& subject);
+/// The number that it gives for a rule, or else `otherwise`.
+double scriptedNumber(const std::string& subject, double otherwise);
 /// Hangs, crashes or exits if the action says so. Gives its CUresult if it is a number.
 CUresult perform(const std::string& action);
 /// What a call gives before it does anything: the context's fault, or what the script says.
@@ -36,6 +46,9 @@ void log(std::string_view event);
 /// Whether this is the first time, in any process, that the name is given.
 bool isFirstTime(const std::string& name);
 bool hasHappened(const std::string& name);
+
+/// Does nothing for a kernel of another suite, or without the rule `clock`.
+void runHealthKernel(const std::string& name, const CUlaunchConfig& config, void** parameters);
 
 /// The fault that every call gives from now on.
 CUresult& fault();

@@ -139,6 +139,8 @@ TEST(Catalog, EveryCubinHoldsItsOpcodes) {
   };
   std::vector<Job> jobs;
   std::map<std::string, size_t> jobOf;
+  // So that the soak is planned too.
+  runSettings().soakSeconds = 1;
   for (const PlannedCase& planned : planCases()) {
     for (const Build& build : planned.builds()) {
       for (const Opcode& opcode : build.opcodes) {

@@ -25,6 +25,8 @@ std::string complaintAbout(const CaseResult& result) {
   const bool stoppedAtLaunch =
       result.outcome == Outcome::kRefused && result.stage >= Stage::kConfigure;
   if (stoppedAtLaunch && result.agrees == false && !result.patched) return "does not fit a GB10";
+  // The stand-in does copy, and that probe's only kernel looks for other work.
+  if (result.probe == "HostCopy") return {};
   const bool launchedIdleKernel =
       !result.launch.empty() && !result.launch.starts_with("k_baseline:");
   if (launchedIdleKernel && result.outcome == Outcome::kOk)

@@ -41,7 +41,7 @@ class Nightly : public Command {
       std::ofstream(*outputs, std::ios::app)
           << "folder=" << std::filesystem::absolute(night.folder).string() << '\n';
     }
-    return static_cast<Exit>(night.status);
+    return static_cast<Exit>(exitStatusOf(night.status));
   }
 
  private:

@@ -6,7 +6,6 @@
 
 #include "reports/diff/diff.h"
 #include "reports/report_file.h"
-#include "support/error.h"
 
 namespace gb10 {
 namespace {
@@ -33,13 +32,9 @@ Baseline::Baseline(const History& history, const std::string& night, const Repor
   }
   for (const std::string& earlier : history.nights()) {
     if (earlier == night) continue;
-    try {
-      const Report report = readReport(history.pathOf(earlier) / "report.json");
-      if (productOf(report) == productOf(tonight) && report.startedAt >= since) absorb(report);
-    } catch (const InputError&) {
-      // That night was recorded as bad, and has no results.
-      continue;
-    }
+    const std::optional<Report> report = history.reportOf(earlier);
+    if (report && productOf(*report) == productOf(tonight) && report->startedAt >= since)
+      absorb(*report);
   }
 }
 
@@ -61,12 +56,14 @@ void Baseline::absorb(const Report& night) {
     for (const CaseResult& result : report_->cases) cases.emplace(result.id, result);
   }
   for (const CaseResult& result : night.cases) {
-    if (result.verdict != Verdict::kNotRun && !leftOut.contains(result.id))
+    if (result.verdict != Verdict::kNotRun && !night.wasDisturbed(result) &&
+        !leftOut.contains(result.id))
       cases.insert_or_assign(result.id, result);
   }
   if (cases.empty()) return;
   next.stopReason.clear();
   next.images.clear();
+  next.health.reset();
   next.cases.clear();
   for (auto& [id, result] : cases) next.cases.push_back(std::move(result));
   report_ = std::move(next);

@@ -8,6 +8,7 @@
 #include <fnmatch.h>
 #include <sys/file.h>
 
+#include "reports/report_file.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "support/text_file.h"
@@ -29,7 +30,12 @@ std::string nameForNow() {
 }  // namespace
 
 std::string_view nameOf(NightStatus status) {
-  return std::array{"good", "fail", "bad-input", "incomplete"}.at(static_cast<size_t>(status));
+  return std::array{"good", "fail", "bad-input", "incomplete", "busy"}.at(
+      static_cast<size_t>(status));
+}
+
+int exitStatusOf(NightStatus status) {
+  return status == NightStatus::kBusy ? 0 : static_cast<int>(status);
 }
 
 History::History(const Path& folder)
@@ -56,6 +62,14 @@ std::vector<std::string> History::nights() const {
 std::string History::targetOf(const std::string& link) const {
   std::error_code noLink;
   return fs::read_symlink(pathOf(link), noLink);
+}
+
+std::optional<Report> History::reportOf(const std::string& night) const {
+  try {
+    return readReport(pathOf(night) / "report.json");
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
 }
 
 bool History::has(const std::string& name) const {
@@ -86,8 +100,8 @@ void History::recordNight(const std::string& night, NightStatus status) const {
   if (status == NightStatus::kGood) link("last-good", night);
   std::string log = has(kLog) ? readTextFile(pathOf(kLog)) : "";
   if (!log.empty() && !log.ends_with('\n')) log += '\n';
-  writeFileAtomically(pathOf(kLog), fmt::format("{}{}\t{}\t{}\n", log, night,
-                                                static_cast<int>(status), nameOf(status)));
+  writeFileAtomically(pathOf(kLog), fmt::format("{}{}\t{}\t{}\n", log, night, exitStatusOf(status),
+                                                nameOf(status)));
   fs::remove_all(pathOf("running"));
 }
 

@@ -9,6 +9,7 @@
 #include "support/terminal.h"
 #include "support/text_file.h"
 #include "tools/nightly/baseline.h"
+#include "tools/nightly/speed_log.h"
 #include "tools/runner/journal_file.h"
 #include "tools/runner/run.h"
 
@@ -42,8 +43,11 @@ class Night {
     note(report ? statusOf(report->verdict()) : NightStatus::kIncomplete);
     if (report) {
       attempt([&] { render(*report); });
-      attempt([&] { compare(*report, accepts && status_ == NightStatus::kGood); });
+      const bool wasBusy = report->health && report->health->state == HealthState::kBusy;
+      if (accepts && wasBusy) printTo(stdout, "\nA busy night cannot be accepted.\n");
+      attempt([&] { compare(*report, accepts && !wasBusy && status_ == NightStatus::kGood); });
     }
+
     history_.recordNight(name_, status_);
     printTo(stdout, "Night of {}: {}.\n", name_, nameOf(status_));
     return {folder_, status_};
@@ -82,9 +86,11 @@ class Night {
             "the baseline is lost: {}. Use --accept to start anew from tonight", error.what()));
       }
     }
+    const SpeedDiff speeds = logSpeeds(history_, name_, report, accepts);
     std::string text = "There is no earlier night to compare with.\n";
     if (baseline && baseline->report() != nullptr) {
-      const ReportDiff diff = diffReports(*baseline->report(), report);
+      ReportDiff diff = diffReports(*baseline->report(), report);
+      diff.speeds = speeds;
       const std::string good = history_.targetOf("last-good");
       text = fmt::format("Compared with the nights {}:\n{}",
                          good.empty() ? "so far" : "since " + good, describeDiff(diff, false));
@@ -92,8 +98,12 @@ class Night {
     }
     writeTextFile(folder_ / "diff.txt", text);
     printTo(stdout, "\n{}\n", text);
-    if (accepts) return Baseline::accept(history_, report);
-    baseline->advance(report);
+    if (accepts) {
+      Baseline::accept(history_, report);
+    } else {
+      baseline->advance(report);
+    }
+    if (!accepts && !speeds.whyNotCompared.empty()) note(NightStatus::kBusy);
   }
 
   const History& history_;

@@ -13,8 +13,9 @@ void declareCaseOptions(Arguments& arguments, RunSettings& settings) {
   arguments.number("--device", settings.device, 0, 1023, "The GPU's CUDA ordinal");
   // A JSON reader may hold numbers as doubles.
   arguments.number("--seed", settings.seed, 0, (uint64_t{1} << 53) - 1, "The seed of all inputs");
-  arguments.flag("--strict", settings.strict,
-                 "Also fail a case that goes against what is only inferred");
+  arguments.flag(
+      "--strict", settings.strict,
+      "Also fail a case that goes against what is only inferred, and health that is not judged");
   arguments.text("--known-issues", settings.knownIssues, "FILE", "Failures that are filed already");
   arguments.text("--ptxas", settings.ptxas, "FILE",
                  "The assembler that `toolchain` and `compiler` test");

@@ -29,6 +29,8 @@ void SelectionOptions::declare(Arguments& arguments) {
   arguments.text("--shard", shard_, "I/N", "Only part I of N, counted from 1");
   arguments.text("--programs", programs_, "N",
                  "Search N programs from the seed for compiler faults, instead of the fixed set");
+  arguments.text("--soak", soak_, "SECONDS",
+                 "The suite health, with a full load for so long. It can cut a weak unit's power");
   arguments.flag("--offline", given_.offline, "Only what needs no GPU");
   arguments.text("--target", given_.target, "TARGET", "What --offline compiles for (sm_121a)");
   arguments.flag("--sabotage", given_.sabotage, "Corrupt each output; pass if its check fails");
@@ -58,6 +60,14 @@ RunSettings SelectionOptions::applyTo(RunSettings settings) const {
         given_.suites.empty() || std::ranges::count(given_.suites, "compiler") > 0;
     refuseIf(!plansCompiler || !given_.probeFile.empty() || !given_.ssmLibrary.empty(),
              "--programs is for the suite compiler, which these options leave out");
+  }
+  if (!soak_.empty()) {
+    settings.soakSeconds = parseNumber("--soak", soak_, 1, kLongestSoakSeconds);
+    if (settings.suites.empty()) settings.suites = {"health"};
+    refuseIf(given_.offline, "--soak needs a GPU, and --offline uses none");
+    refuseIf(std::ranges::count(settings.suites, "health") == 0 || !given_.probeFile.empty() ||
+                 !given_.ssmLibrary.empty(),
+             "--soak is for the suite health, which these options leave out");
   }
   if (!shard_.empty()) readShard(shard_, settings);
   if (!given_.target.empty()) settings.target = Target::parse(given_.target).name();

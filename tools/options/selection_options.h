@@ -18,6 +18,7 @@ class SelectionOptions {
   RunSettings given_{.target = ""};
   std::string shard_;
   std::string programs_;
+  std::string soak_;
 };
 
 }  // namespace gb10

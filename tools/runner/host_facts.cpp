@@ -16,11 +16,17 @@ namespace gb10 {
 namespace {
 
 /// The variables that change what the driver does. No other reaches a report.
-constexpr std::array kAllowedVariables = {"CUDA_CACHE_DISABLE",   "CUDA_DEVICE_MAX_CONNECTIONS",
-                                          "CUDA_DEVICE_ORDER",    "CUDA_DISABLE_PTX_JIT",
-                                          "CUDA_FORCE_JIT",       "CUDA_FORCE_PTX_JIT",
-                                          "CUDA_LAUNCH_BLOCKING", "CUDA_MODULE_LOADING",
-                                          "CUDA_VISIBLE_DEVICES", "GB10_CTS_MEMORY_BUDGET_MIB"};
+constexpr std::array kAllowedVariables = {"CUDA_CACHE_DISABLE",
+                                          "CUDA_DEVICE_MAX_CONNECTIONS",
+                                          "CUDA_DEVICE_ORDER",
+                                          "CUDA_DISABLE_PTX_JIT",
+                                          "CUDA_FORCE_JIT",
+                                          "CUDA_FORCE_PTX_JIT",
+                                          "CUDA_LAUNCH_BLOCKING",
+                                          "CUDA_MODULE_LOADING",
+                                          "CUDA_VISIBLE_DEVICES",
+                                          "GB10_CTS_CLOCK_CAP_MHZ",
+                                          "GB10_CTS_MEMORY_BUDGET_MIB"};
 
 /// What stands between `before` and `after`, or "unknown".
 std::string between(const std::string& text, std::string_view before, char after) {

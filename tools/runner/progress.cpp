@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "reports/health/telemetry.h"
 #include "support/terminal.h"
 
 namespace gb10 {
@@ -22,9 +23,11 @@ void Progress::show(const JournalReader& journal) {
   if (now < next_) return;
   next_ = now + std::chrono::milliseconds(isTerminal_ ? 100 : 5000);
   const CaseResult* const current = journal.inFlight ? &*journal.inFlight : journal.latest;
-  const std::string line = withoutControls(fmt::format(
+  std::string line = withoutControls(fmt::format(
       "[{}/{}] {}", journal.results, journal.report.cases.size() * journal.report.settings.repeat,
       current != nullptr ? current->suite + '/' + current->probe : "compiling"));
+  if (journal.inFlight && current->probe == "Soak" && !current->timeline.empty())
+    line += ' ' + withoutControls(telemetry::describeMoment(current->timeline.back()));
   std::fputs((isTerminal_ ? kClearLine + line : line + '\n').c_str(), stderr);
 }
 

@@ -99,6 +99,11 @@ Report runAndReport(RunSettings settings, const Path& reportPath, RunMode mode,
     journal.emplace(std::move(plan.journal)).moveTo(file.path());
   }
 
+  if (settings.soakSeconds > 0 && !continues) {
+    printTo(stderr,
+            "gb10-cts: warning: a soak is a full load, and can cut the power of a weak unit. Save "
+            "your work. After a cut, add --resume to see its last moments.\n");
+  }
   std::string stopReason;
   try {
     stopReason = supervise(settings, file.path(), *journal, captureFolder);

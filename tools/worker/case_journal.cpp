@@ -30,6 +30,11 @@ void CaseJournal::turnsToHost(uint64_t bytes) {
   stage_.reset();
 }
 
+void CaseJournal::notes(const Fields& moment) {
+  journal_.moment(moment);
+  journal_.sync();
+}
+
 void CaseJournal::uses(const Image& image) {
   if (images_.insert(image.info.sha256).second) journal_.image(image.info);
 }

@@ -15,11 +15,13 @@ class CaseJournal final : public CaseListener {
   explicit CaseJournal(JournalWriter& journal) : journal_(journal) {}
 
   void caseBegins(const Trial& trial) override;
-  void trialChanged() override { isBehind_ = true; }
+  /// A case with a timeline may launch for hours, and has told all else by then.
+  void trialChanged() override { isBehind_ |= trial_->result.timeline.empty(); }
   void enters(Stage stage) override;
   void takesRisk() override { journal_.sync(); }
   void turnsToHost(uint64_t bytes) override;
   void progresses() override { journal_.heartbeat(); }
+  void notes(const Fields& moment) override;
   void uses(const Image& image) override;
 
  private:

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <atomic>
 #include <csignal>
+#include <thread>
 
 #include "fixtures/probe/execution.h"
 #include "fixtures/probe/probe.h"
 #include "fixtures/toolchain/ptxas.h"
+#include "reports/health/telemetry.h"
 #include "support/process.h"
 #include "support/text.h"
 #include "tools/bundle/capture/recorder.h"
@@ -67,7 +69,25 @@ Environment factsOf(const Workbench& bench) {
   facts["driver"] = {
       {"version", device.driverVersion().empty() ? "unknown" : device.driverVersion()},
       {"api_version", std::to_string(api / 1000) + '.' + std::to_string(api % 1000 / 10)}};
+  if (const auto vbios = bench.nvml->vbios()) facts["firmware"].set(telemetry::kVbios, *vbios);
+  if (const auto version = bench.nvml->kernelModuleVersion())
+    facts["firmware"].set(telemetry::kKernelModule, *version);
   return facts;
+}
+
+/// The journal must last as long as the process.
+void watchXids(const Nvml& nvml, JournalWriter& journal) {
+  const auto tell = [&journal](uint64_t code) {
+    try {
+      journal.xid(code);
+      // The machine may be about to go down.
+      journal.sync();
+    } catch (const EnvironmentError&) {
+      // The cases' own thread finds that too, and reports it.
+      return;
+    }
+  };
+  if (nvml.watchXids(tell)) journal.watchesXids();
 }
 
 void runCase(const PlannedCase& planned, Workbench& bench, JournalWriter& journal) {
@@ -81,7 +101,11 @@ void runCase(const PlannedCase& planned, Workbench& bench, JournalWriter& journa
     journal.defer();
   }
   isInCase = false;
-  if (bench.contextIsLost) leave(kWorkerLostContext);
+  if (bench.contextIsLost) {
+    // The fault's Xid may still be on its way.
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    leave(kWorkerLostContext);
+  }
   if (isAskedToStop) leave(0);
 }
 
@@ -99,6 +123,7 @@ void runCase(const PlannedCase& planned, Workbench& bench, JournalWriter& journa
                    .needsGpu = needGpu(selection()) || environmentFlag("GB10_CTS_REQUIRE_GPU"),
                    .capturesForBundle = captures});
   journal.environment(factsOf(bench));
+  if (bench.nvml) watchXids(*bench.nvml, journal);
   journal.heartbeat();
   if (request.prepares) prepare(selection(), bench, [&] { journal.heartbeat(); });
 

@@ -1,4 +1,4 @@
-#include "suites/memory/host_memory.h"
+#include "suites/common/host_memory.h"
 
 #include <cerrno>
 #include <system_error>

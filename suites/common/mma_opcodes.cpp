@@ -1,4 +1,4 @@
-#include "suites/mma/opcodes.h"
+#include "suites/common/mma_opcodes.h"
 
 #include <algorithm>
 #include <cctype>

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "reports/health/speed_diff.h"
+
+namespace gb10 {
+
+struct NightsHealth {
+  std::string name;
+  std::string product;
+  /// The owner has accepted it, so the nights before it no longer count.
+  bool isAccepted = false;
+  Health health;
+};
+
+/// The last night against the quiet nights of its product before it. The mark is the best that the
+/// machine has held, so it does not follow a slow slide down.
+SpeedDiff diffWithPast(const std::vector<NightsHealth>& nights);
+
+/// Both throw InputError.
+std::vector<NightsHealth> readSpeedHistory(const std::string& path);
+void writeSpeedHistory(const std::string& path, const std::vector<NightsHealth>& nights);
+
+}  // namespace gb10

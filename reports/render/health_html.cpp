@@ -1,0 +1,100 @@
+#include "reports/render/health_html.h"
+
+#include <fmt/core.h>
+
+#include "reports/health/figures.h"
+#include "reports/health/telemetry.h"
+#include "reports/render/escape.h"
+#include "reports/render/health_text.h"
+#include "reports/render/plot.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace gb10 {
+namespace {
+
+std::string text(std::string_view raw) { return escapeMarkup(oneLine(raw, 1000)); }
+
+std::string plotOfSamples(const std::string& figure, const std::vector<double>& samples) {
+  Plot plot{figure, std::string(FigureKind::of(figure).unit),
+            counted(samples.size(), "sample") + ", in order"};
+  for (const double sample : samples)
+    plot.points.push_back({sample, fmt::format("sample {}", plot.points.size() + 1)});
+  return plotHtml(plot);
+}
+
+std::string plotsOfSoak(const std::vector<Fields>& timeline) {
+  using namespace telemetry;
+  std::string html;
+  for (const auto& [name, unit] : {std::pair{kClock, "MHz"},
+                                   {kPower, "W"},
+                                   {kGpuTemperature, "C"},
+                                   {kBoardTemperature, "C"},
+                                   {kAvailableMemory, "MiB"}}) {
+    Plot plot{fmt::format("soak: {}", name), unit, counted(timeline.size(), "second")};
+    for (const Fields& moment : timeline) {
+      if (const auto value = numberOf(moment, name))
+        plot.points.push_back(
+            {*value, fmt::format("{:.0f} s", numberOf(moment, kSeconds).value_or(0))});
+    }
+    html += plotHtml(plot);
+  }
+  return html;
+}
+
+}  // namespace
+
+std::string healthHtml(const Report& report) {
+  std::string remarks;
+  for (const std::string& remark : healthRemarks(report))
+    remarks += fmt::format("<li>{}</li>", text(remark));
+  if (!report.health)
+    return remarks.empty()
+               ? ""
+               : fmt::format(R"(<section id="health"><h2>Health</h2><ul>{}</ul></section>)",
+                             remarks);
+  std::string plots;
+  for (const CaseResult& result : report.cases) {
+    if (result.probe == "Soak") {
+      plots += plotsOfSoak(result.timeline);
+      continue;
+    }
+    for (const auto& [figure, samples] : result.samples) plots += plotOfSamples(figure, samples);
+  }
+  std::string facts;
+  for (const auto& [name, value] : healthFacts(*report.health))
+    facts += fmt::format("<dt>{}</dt><dd>{}</dd>", text(name), text(value));
+  return fmt::format(
+      R"(<section id="health"><h2>Health</h2><p>It is {}</p><ul>{}</ul><div class="plots">{}</div>)"
+      R"(<details><summary>Medians and telemetry</summary><dl>{}</dl></details></section>)",
+      describeHealthState(report.health->state), remarks, plots, facts);
+}
+
+std::string renderSpeedHistory(const std::vector<NightsHealth>& nights) {
+  std::map<std::string, std::map<std::string, Plot>> products;
+  for (const NightsHealth& night : nights) {
+    for (const auto& [figure, value] : night.health.figures) {
+      const auto [place, isNew] = products[night.product].try_emplace(
+          figure, Plot{figure, std::string(FigureKind::of(figure).unit)});
+      place->second.points.push_back({value, night.name, night.health.state == HealthState::kBusy});
+    }
+  }
+  std::string sections;
+  for (auto& [product, plots] : products) {
+    sections += fmt::format(R"(<h2>{}</h2><div class="plots">)", text(product));
+    for (auto& [figure, plot] : plots) {
+      constexpr size_t kDateLength = 10;
+      plot.across = fmt::format("{}, {} to {}", counted(plot.points.size(), "night"),
+                                plot.points.front().label.substr(0, kDateLength),
+                                plot.points.back().label.substr(0, kDateLength));
+      sections += plotHtml(plot);
+    }
+    sections += "</div>";
+  }
+  const Path folder = dataFolder() / "page";
+  return fmt::format(fmt::runtime(readFile(folder / "speeds.html")),
+                     fmt::arg("style", readFile(folder / "page.css")),
+                     fmt::arg("sections", sections));
+}
+
+}  // namespace gb10

@@ -1,0 +1,73 @@
+#include "reports/render/plot.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <span>
+
+#include <fmt/core.h>
+
+#include "reports/render/escape.h"
+
+namespace gb10 {
+namespace {
+
+constexpr double kLeft = 44;
+constexpr double kRight = 292;
+constexpr double kTop = 8;
+constexpr double kBottom = 96;
+
+/// A round number a little above the value.
+double topOfScale(double most) {
+  if (most <= 0) return 1;
+  const double step = std::pow(10, std::floor(std::log10(most))) / 2;
+  return std::ceil(1.02 * most / step) * step;
+}
+
+/// Of a long series, the least and the greatest of each stretch, so that no dip is lost.
+std::vector<size_t> drawnPoints(const std::vector<Plot::Point>& points) {
+  constexpr size_t kStretches = 250;
+  const size_t length = (points.size() + kStretches - 1) / kStretches;
+  std::set<size_t> drawn;
+  for (size_t start = 0; start < points.size(); start += length) {
+    const auto stretch = std::span(points).subspan(start, std::min(length, points.size() - start));
+    const auto [least, most] = std::ranges::minmax_element(stretch, {}, &Plot::Point::value);
+    drawn.insert({start + (least - stretch.begin()), start + (most - stretch.begin())});
+  }
+  return {drawn.begin(), drawn.end()};
+}
+
+std::string text(std::string_view raw) { return escapeMarkup(oneLine(raw, 200)); }
+
+}  // namespace
+
+std::string plotHtml(const Plot& plot) {
+  if (plot.points.empty()) return {};
+  const double top = topOfScale(std::ranges::max(plot.points, {}, &Plot::Point::value).value);
+  const auto heightOf = [&](double value) {
+    return kBottom - (kBottom - kTop) * std::max(value, 0.0) / top;
+  };
+  std::string scale;
+  for (const double value : {0.0, top / 2, top}) {
+    scale += fmt::format(R"(<path d="M{} {:.1f}H{}"/><text x="{}" y="{:.1f}">{:.5g}</text>)", kLeft,
+                         heightOf(value), kRight, kLeft - 5, heightOf(value) + 3, value);
+  }
+  std::string line;
+  std::string dots;
+  for (const size_t index : drawnPoints(plot.points)) {
+    const Plot::Point& point = plot.points[index];
+    const double x = kLeft + (kRight - kLeft) * (static_cast<double>(index) + 0.5) /
+                                 static_cast<double>(plot.points.size());
+    if (!point.isUnreliable) line += fmt::format("{:.1f},{:.1f} ", x, heightOf(point.value));
+    dots += fmt::format(
+        R"(<circle cx="{:.1f}" cy="{:.1f}" r="2"{}><title>{}: {:.5g} {}</title></circle>)", x,
+        heightOf(point.value), point.isUnreliable ? R"( class="hollow")" : "", text(point.label),
+        point.value, text(plot.unit));
+  }
+  return fmt::format(
+      R"(<figure class="plot"><figcaption>{0} <span class="about">in {1}</span></figcaption>)"
+      R"(<svg viewBox="0 0 300 114" role="img" aria-label="{0}, {2}">{3}<polyline points="{4}"/>{5}<text x="{6}" y="110">{2}</text></svg></figure>)",
+      text(plot.title), text(plot.unit), text(plot.across), scale, line, dots, kRight);
+}
+
+}  // namespace gb10

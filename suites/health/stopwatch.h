@@ -1,0 +1,24 @@
+#pragma once
+
+#include "fixtures/probe/case.h"
+
+namespace gb10 {
+
+/// Times kernels by the GPU's own timer.
+class Stopwatch {
+ public:
+  Stopwatch(Case& test, size_t mostLaps);
+
+  /// Queues `work` between two readings of the timer. It moves so many bytes.
+  void lap(std::string figure, uint64_t bytes, const std::function<void()>& work);
+  /// Waits, and makes each lap a sample in GB/s.
+  void finish();
+
+ private:
+  Case& test_;
+  Kernel stamp_;
+  Buffer<uint64_t> times_;
+  std::vector<std::pair<std::string, uint64_t>> laps_;
+};
+
+}  // namespace gb10
