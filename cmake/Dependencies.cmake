@@ -34,3 +34,4 @@ target_link_libraries(gb10_llvm_support INTERFACE LLVMSupport)
 # Static, so that an installed tree runs on a machine without them.
 find_library(GB10_CTS_ZSTD_LIBRARY NAMES libzstd.a zstd REQUIRED)
 find_library(GB10_CTS_LZ4_LIBRARY NAMES liblz4.a lz4 REQUIRED)
+find_library(GB10_CTS_MINIZIP_LIBRARY NAMES libminizip.a minizip REQUIRED)

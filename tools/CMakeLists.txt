@@ -19,4 +19,5 @@ file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp commands/*.cpp ctest/*.cpp inspect
 add_executable(gb10-cts ${sources})
 target_link_libraries(gb10-cts PRIVATE gb10_bench gb10_bundle gb10_command_line gb10_nightly
                       gb10_proposal)
+target_link_libraries(gb10-cts PRIVATE ${GB10_CTS_MINIZIP_LIBRARY} ZLIB::ZLIB)
 add_dependencies(gb10-cts gb10-cts-suites)

@@ -18,22 +18,24 @@ void keepExtreme(Fields& kept, const Fields& more, std::string_view name, bool g
 }
 
 Fields gatherTelemetry(const Report& report) {
-  using namespace telemetry;
   Fields fields;
   std::vector<Fields> moments;
   for (const CaseResult& result : report.cases) {
     moments.insert(moments.end(), result.timeline.begin(), result.timeline.end());
-    for (const std::string_view name : {kOtherUsers, kOtherWork, kOtherCpuWork, kClockCap})
+    for (const std::string_view name : {telemetry::kOtherUsers, telemetry::kOtherWork,
+                                        telemetry::kOtherCpuWork, telemetry::kClockCap})
       keepExtreme(fields, result.measurements, name, true);
   }
   for (const Fields& moment : moments) {
-    for (const std::string_view name : {kPower, kGpuTemperature, kBoardTemperature})
+    for (const std::string_view name :
+         {telemetry::kPower, telemetry::kGpuTemperature, telemetry::kBoardTemperature})
       keepExtreme(fields, moment, name, true);
-    for (const std::string_view name : {kReportedClock, kAvailableMemory})
+    for (const std::string_view name : {telemetry::kReportedClock, telemetry::kAvailableMemory})
       keepExtreme(fields, moment, name, false);
   }
-  if (const auto reasons = throttleReasonsOf(moments)) fields.set(kThrottleReasons, *reasons);
-  for (const std::string_view name : {kVbios, kKernelModule}) {
+  if (const auto reasons = telemetry::throttleReasonsOf(moments))
+    fields.set(telemetry::kThrottleReasons, *reasons);
+  for (const std::string_view name : {telemetry::kVbios, telemetry::kKernelModule}) {
     const std::string fact = factOf(report.environment, "firmware", name);
     if (!fact.empty()) fields.set(name, fact);
   }

@@ -24,18 +24,18 @@ std::string plotOfSamples(const std::string& figure, const std::vector<double>& 
 }
 
 std::string plotsOfSoak(const std::vector<Fields>& timeline) {
-  using namespace telemetry;
   std::string html;
-  for (const auto& [name, unit] : {std::pair{kClock, "MHz"},
-                                   {kPower, "W"},
-                                   {kGpuTemperature, "C"},
-                                   {kBoardTemperature, "C"},
-                                   {kAvailableMemory, "MiB"}}) {
+  for (const auto& [name, unit] : {std::pair{telemetry::kClock, "MHz"},
+                                   {telemetry::kPower, "W"},
+                                   {telemetry::kGpuTemperature, "C"},
+                                   {telemetry::kBoardTemperature, "C"},
+                                   {telemetry::kAvailableMemory, "MiB"}}) {
     Plot plot{fmt::format("soak: {}", name), unit, counted(timeline.size(), "second")};
     for (const Fields& moment : timeline) {
-      if (const auto value = numberOf(moment, name))
+      if (const auto value = telemetry::numberOf(moment, name))
         plot.points.push_back(
-            {*value, fmt::format("{:.0f} s", numberOf(moment, kSeconds).value_or(0))});
+            {*value, fmt::format("{:.0f} s",
+                                 telemetry::numberOf(moment, telemetry::kSeconds).value_or(0))});
     }
     html += plotHtml(plot);
   }

@@ -8,9 +8,8 @@
 #include "support/memo.h"
 
 namespace gb10 {
+namespace compiler {
 namespace {
-
-using namespace compiler;
 
 constexpr size_t kRowsInModule = 32;
 
@@ -82,18 +81,20 @@ void checkRow(Case& test) {
 }
 
 }  // namespace
+}  // namespace compiler
 
 GB10_PROBE(compiler, LoneInstruction,
            {.about = "Each instruction of the generated programs gives, alone and on edge "
                      "operands, what the CPU model says.",
             .source = isaSection("instruction-set"),
-            .matrix = everyRow(),
+            .matrix = compiler::everyRow(),
             .whyNotOmittable = "The source is generated.",
             .warm =
                 [](const Params& params, Target target) {
                   // The other rows' threads would only wait for it.
-                  if (placeOf(params) % kRowsInModule == 0) moduleOf(params, target);
+                  if (compiler::placeOf(params) % compiler::kRowsInModule == 0)
+                    compiler::moduleOf(params, target);
                 },
-            .run = checkRow})
+            .run = compiler::checkRow})
 
 }  // namespace gb10

@@ -6,9 +6,8 @@
 #include "suites/compiler/programs.h"
 
 namespace gb10 {
+namespace compiler {
 namespace {
-
-using namespace compiler;
 
 Matrix everyFault() {
   Matrix all(std::vector<Matrix::Point>{});
@@ -51,14 +50,15 @@ void checkExample(Case& test) {
 }
 
 }  // namespace
+}  // namespace compiler
 
 GB10_PROBE(compiler, ErratumExample,
            {.about = "The shortest program of a known miscompilation is right, or wrong only when "
                      "it is optimised.",
             .source = isaSection("instruction-set"),
-            .matrix = everyFault(),
+            .matrix = compiler::everyFault(),
             .whyNotOmittable = "The source is generated.",
-            .warm = compileAhead,
-            .run = checkExample})
+            .warm = compiler::compileAhead,
+            .run = compiler::checkExample})
 
 }  // namespace gb10

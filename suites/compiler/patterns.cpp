@@ -7,9 +7,8 @@
 #include "kernels/compiler_patterns.h"
 
 namespace gb10 {
+namespace patterns {
 namespace {
-
-using namespace patterns;
 
 unsigned shuffledField(const unsigned* words, unsigned thread) {
   return magnitudes(std::bit_cast<TwoFields>(words[thread ^ 1]));
@@ -77,14 +76,15 @@ void checkPattern(Case& test) {
 }
 
 }  // namespace
+}  // namespace patterns
 
 GB10_PROBE(
     compiler, ReportedPattern,
     {.about = "Code of the kinds that users have had compiled wrongly gives the host's answer.",
      .source = ownReference("https://github.com/ggml-org/llama.cpp/issues/28581"),
-     .matrix = everyPattern(),
+     .matrix = patterns::everyPattern(),
      .build = Build{.file = "compiler_patterns.cu"},
      .omittable = true,
-     .run = checkPattern})
+     .run = patterns::checkPattern})
 
 }  // namespace gb10

@@ -9,9 +9,8 @@
 #include "support/text.h"
 
 namespace gb10 {
+namespace compiler {
 namespace {
-
-using namespace compiler;
 
 struct Share {
   const char* route;
@@ -127,20 +126,21 @@ void assemblePrograms(Case& test) {
 }
 
 }  // namespace
+}  // namespace compiler
 
 GB10_PROBE(
     compiler, Generated,
     {.about = "Generated programs give the CPU's answer, but for the faults that are errata.",
      .source = isaSection("instruction-set"),
-     .matrix = batches(kRunShares, runSettings().programs),
+     .matrix = compiler::batches(compiler::kRunShares, runSettings().programs),
      .whyNotOmittable = "The source is generated.",
-     .run = runPrograms})
+     .run = compiler::runPrograms})
 
 GB10_PROBE(compiler, Assembled,
            {.about = "Generated programs compile for sm_121a with no error, crash or hang.",
             .source = isaSection("instruction-set"),
-            .matrix = batches(kAssembledShares, programsToAssemble()),
+            .matrix = compiler::batches(compiler::kAssembledShares, compiler::programsToAssemble()),
             .needsGpu = false,
-            .run = assemblePrograms})
+            .run = compiler::assemblePrograms})
 
 }  // namespace gb10

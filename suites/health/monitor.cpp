@@ -73,21 +73,21 @@ void Monitor::lookOut(unsigned milliseconds) {
 }
 
 void Monitor::sense(Fields moment) {
-  using namespace telemetry;
   const Nvml& nvml = test_.nvml();
   const auto setIfKnown = [&](std::string_view name, const auto& reading) {
     if (reading) moment.set(name, *reading);
   };
   const auto elapsed = std::chrono::steady_clock::now() - start_;
-  moment.set(kSeconds, static_cast<double>(elapsed / std::chrono::milliseconds(1)) / 1000);
+  moment.set(telemetry::kSeconds,
+             static_cast<double>(elapsed / std::chrono::milliseconds(1)) / 1000);
   const std::optional<unsigned> clock = nvml.smClockMhz();
-  setIfKnown(kReportedClock, clock);
-  setIfKnown(kPower, nvml.powerWatts());
-  setIfKnown(kGpuTemperature, nvml.temperatureCelsius());
-  setIfKnown(kBoardTemperature, hottestThermalZone());
-  moment.set(kAvailableMemory, hostMemoryBytes("MemAvailable") >> 20);
+  setIfKnown(telemetry::kReportedClock, clock);
+  setIfKnown(telemetry::kPower, nvml.powerWatts());
+  setIfKnown(telemetry::kGpuTemperature, nvml.temperatureCelsius());
+  setIfKnown(telemetry::kBoardTemperature, hottestThermalZone());
+  moment.set(telemetry::kAvailableMemory, hostMemoryBytes("MemAvailable") >> 20);
   if (const auto reasons = nvml.throttleReasons()) {
-    moment.set(kThrottleReasons, join(*reasons, ","));
+    moment.set(telemetry::kThrottleReasons, join(*reasons, ","));
     std::optional<unsigned> cap;
     if (std::ranges::count(*reasons, "applications_clocks") > 0) cap = nvml.applicationsClockMhz();
     if (std::ranges::count(*reasons, "sw_power_cap") > 0 && nvml.hasLoweredPowerLimit())
@@ -98,19 +98,18 @@ void Monitor::sense(Fields moment) {
 }
 
 void Monitor::finish() {
-  using namespace telemetry;
   const health::Lookout seen = test_.peek(seen_).front();
   if (seen.watchedNs > 0)
-    test_.measure(kOtherWork, thousandthsOf(static_cast<double>(seen.lostNs),
-                                            static_cast<double>(seen.watchedNs)));
-  if (const auto users = test_.nvml().otherUsers()) test_.measure(kOtherUsers, *users);
-  if (clockCapMhz_) test_.measure(kClockCap, *clockCapMhz_);
+    test_.measure(telemetry::kOtherWork, thousandthsOf(static_cast<double>(seen.lostNs),
+                                                       static_cast<double>(seen.watchedNs)));
+  if (const auto users = test_.nvml().otherUsers()) test_.measure(telemetry::kOtherUsers, *users);
+  if (clockCapMhz_) test_.measure(telemetry::kClockCap, *clockCapMhz_);
   // Linux counts in hundredths of a second, and too few of them say nothing.
   constexpr double kFewestTicks = 100;
   const CpuTicks ticks = cpuTicks();
   if (test_.device().isIntegrated() && ticks.all - ticksAtStart_.all >= kFewestTicks)
-    test_.measure(kOtherCpuWork, thousandthsOf(ticks.others - ticksAtStart_.others,
-                                               ticks.all - ticksAtStart_.all));
+    test_.measure(telemetry::kOtherCpuWork, thousandthsOf(ticks.others - ticksAtStart_.others,
+                                                          ticks.all - ticksAtStart_.all));
 }
 
 }  // namespace gb10

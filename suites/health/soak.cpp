@@ -12,6 +12,7 @@
 #include "suites/health/timed_load.h"
 
 namespace gb10 {
+namespace health {
 namespace {
 
 constexpr unsigned kLaunchesASecond = 4;
@@ -25,7 +26,6 @@ void stopIfMemoryRunsOut(const Case& test) {
 }
 
 void soak(Case& test) {
-  using namespace health;
   test.widenBudget();
   const Kernel kernel = test.kernel("k_soak");
   const mma::Instruction& instruction = loadedFormNamed("bf16").instruction;
@@ -71,6 +71,7 @@ void soak(Case& test) {
 }
 
 }  // namespace
+}  // namespace health
 
 GB10_PROBE(health, Soak,
            {.about = "Tensor cores, FP32 and memory, all loaded at once for as long as --soak "
@@ -82,6 +83,6 @@ GB10_PROBE(health, Soak,
             .build = loadedFormNamed("bf16").buildOf("health_soak.cu"),
             .moreBuilds = std::vector{timingBuild(), TestedMemory::build()},
             .omittable = true,
-            .run = soak})
+            .run = health::soak})
 
 }  // namespace gb10

@@ -10,10 +10,10 @@
 #include "kernels/health_shared.h"
 #include "tests/stand_in/stand_in.h"
 
-namespace gb10::stand_in {
+namespace gb10::health {
 namespace {
 
-using namespace health;
+using stand_in::scriptedNumber;
 
 constexpr uint64_t kRowWords = kRowBytes / 4;
 uint64_t nowNs = 1;
@@ -190,9 +190,7 @@ void checkRows(const Call& call) {
   call.at<MemoryLog*>(2)->checkedRows += call.blocks;
 }
 
-}  // namespace
-
-void runHealthKernel(const std::string& name, const CUlaunchConfig& config, void** parameters) {
+void run(const std::string& name, const CUlaunchConfig& config, void** parameters) {
   static const std::map<std::string, void (*)(const Call&)> kKernels = {
       {"k_stamp", [](const Call& call) { *call.at<uint64_t*>(0) = nowNs; }},
       {"k_count", [](const Call& call) { ++*call.at<uint32_t*>(0); }},
@@ -206,8 +204,14 @@ void runHealthKernel(const std::string& name, const CUlaunchConfig& config, void
       {"k_write_pass", writeRows},
       {"k_check_pass", checkRows},
       {"k_soak", soak}};
-  if (scripted("clock").empty() || !kKernels.contains(name)) return;
+  if (stand_in::scripted("clock").empty() || !kKernels.contains(name)) return;
   kKernels.at(name)({config.gridDimX, config.blockDimX / 32, parameters});
 }
 
-}  // namespace gb10::stand_in
+}  // namespace
+}  // namespace gb10::health
+
+void gb10::stand_in::runHealthKernel(const std::string& name, const CUlaunchConfig& config,
+                                     void** parameters) {
+  health::run(name, config, parameters);
+}

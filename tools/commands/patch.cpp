@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "fixtures/cubin/container_patch.h"
 #include "fixtures/cubin/cubin.h"
+#include "fixtures/cubin/image.h"
 #include "fixtures/cubin/limits.h"
 #include "reports/render/escape.h"
 #include "support/error.h"
@@ -10,7 +12,6 @@
 #include "support/terminal.h"
 #include "support/text.h"
 #include "tools/cli/command.h"
-#include "tools/inspect/inspect.h"
 
 namespace gb10 {
 namespace {
@@ -37,9 +38,12 @@ std::vector<uint8_t> parseIds(std::string_view option, const std::vector<std::st
 class PatchCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.requiredText("in", input_, "IN", "The cubin to read");
-    arguments.requiredText("-o,--output", output_, "OUT", "The cubin to write; it may be IN");
+    arguments.requiredText("in", input_, "IN",
+                           "A cubin; or, with --to alone, a fatbin, a program or a library");
+    arguments.requiredText("-o,--output", output_, "OUT", "The file to write; it may be IN");
     arguments.text("--to", target_, "TARGET", "Relabel it for this target, such as sm_121a");
+    arguments.text("--from", source_, "TARGET",
+                   "In a fatbin or a library: the cubins to relabel, if that is not plain");
     arguments.flag("--sm-byte-only", steps_.smByteOnly,
                    "With --to: change only the SM number in the ELF header");
     arguments.texts("--define-symbol", steps_.defineSymbols, "NAME",
@@ -54,32 +58,108 @@ class PatchCommand : public Command {
 
   Exit run() override {
     parseSteps();
-    const PatchResult result = patch(readFile(input_, kMaxImageBytes));
-    // The listing must not end up inside an image that goes to a pipe.
-    std::FILE* const listing = isStandardOutput(output_) ? stderr : stdout;
-    writeFileAtomically(output_, asText(result.image));
-    for (const ByteChange& change : result.changes) {
-      printTo(listing, "{:#08x}..{:#08x}  {:02x} -> {:02x}  {}\n", change.offset,
-              change.offset + change.after.size() - 1, fmt::join(change.before, " "),
-              fmt::join(change.after, " "), oneLine(change.what));
-    }
-    printTo(listing, "{}: {}, {} changed byte range{}\n", output_,
-            readCubin(result.image).target.name(), result.changes.size(),
-            result.changes.size() == 1 ? "" : "s");
-    for (const std::string& warning : result.warnings) {
-      printTo(stderr, "gb10-cts: warning: {}\n", warning);
-    }
+    const MappedFile input(input_);
+    const std::vector<std::string> warnings = looksLikeCubin(input.bytes())
+                                                  ? patchLoneCubin(input.bytes())
+                                                  : patchContainer(input.bytes());
+    for (const std::string& warning : warnings) printTo(stderr, "gb10-cts: warning: {}\n", warning);
     return Exit::kPass;
   }
 
  private:
+  /// The listing must not end up inside an image that goes to a pipe.
+  std::FILE* listing() const { return isStandardOutput(output_) ? stderr : stdout; }
+
+  template <class Work>
+  auto namingInput(Work work) const {
+    try {
+      return work();
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", input_, oneLine(error.what())));
+    }
+  }
+
+  /// These two give the warnings.
+  std::vector<std::string> patchLoneCubin(ByteView image) const {
+    if (!source_.empty())
+      throw InputError("--from is for a fatbin or a library, and a cubin has only one target");
+    const PatchResult result = namingInput([&] {
+      if (image.size() > kMaxImageBytes)
+        throw InputError(fmt::format("past the limit of {} MiB", kMaxImageBytes >> 20));
+      return patchCubin(image, steps_);
+    });
+    writeFileAtomically(output_, asText(result.image));
+    for (const ByteChange& change : result.changes) {
+      printTo(listing(), "{:#08x}..{:#08x}  {:02x} -> {:02x}  {}\n", change.offset,
+              change.offset + change.after.size() - 1, fmt::join(change.before, " "),
+              fmt::join(change.after, " "), oneLine(change.what));
+    }
+    printTo(listing(), "{}: {}, {}\n", output_, readCubin(result.image).target.name(),
+            counted(result.changes.size(), "changed byte range"));
+    return result.warnings;
+  }
+
+  std::vector<std::string> patchContainer(ByteView file) const {
+    const std::optional<Target> from = targetOf("--from", source_);
+    const ContainerPatch result = namingInput([&] {
+      if (findImages(file).format == "ptx")
+        throw InputError("not a cubin but PTX. Edit its .target line instead");
+      if (hasEdits() || steps_.smByteOnly) {
+        throw InputError(
+            "not a cubin, so it takes --to alone. To get its cubins out, use gb10-cts inspect "
+            "--extract");
+      }
+      return retargetContainer(file, *steps_.target, from);
+    });
+    const std::filesystem::perms permissions = std::filesystem::status(input_).permissions();
+    writeFileAtomically(output_, asText(result.file));
+    if (!isStream(output_)) {
+      std::filesystem::permissions(output_, permissions & std::filesystem::perms::owner_exec,
+                                   std::filesystem::perm_options::add);
+    }
+    const Target to = *steps_.target;
+    if (result.images.empty()) {
+      printTo(listing(), "{}: unchanged, since it has machine code that {} loads\n", output_,
+              Target{to.sm}.name());
+      return {};
+    }
+    size_t kernels = 0;
+    for (const auto& image : result.images) kernels += image.kernels;
+    const Target source = result.images.front().from;
+    printTo(
+        listing(),
+        "{}: {} with {} relabelled from {} to {}. No instruction, PTX or host code has changed.\n",
+        output_, counted(result.images.size(), "cubin"), counted(kernels, "kernel"), source.name(),
+        to.name());
+    if (source.sm / 10 == 12 && to.sm / 10 == 12) {
+      printTo(listing(),
+              "Known: CUDA 13.0 has given sm_120a and sm_121a the same machine code in every "
+              "kernel compared.\n"
+              "Not known: whether that holds for these kernels. NVIDIA does not promise it, and no "
+              "GB10 has run such a file.\n");
+    }
+    printTo(listing(),
+            "Host code that tests the compute capability may still refuse the device. Check the "
+            "results.\n");
+    return result.warnings;
+  }
+
+  static std::optional<Target> targetOf(std::string_view option, const std::string& text) {
+    try {
+      return text.empty() ? std::nullopt : std::optional(Target::parse(text));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", option, error.what()));
+    }
+  }
+
+  bool hasEdits() const {
+    return steps_.marker || !steps_.defineSymbols.empty() || !steps_.dropInfoRecords.empty() ||
+           !steps_.zeroInfoRecords.empty() || !steps_.setCompat.empty();
+  }
+
   void parseSteps() {
     if (steps_.smByteOnly && target_.empty()) throw InputError("--sm-byte-only needs --to");
-    try {
-      if (!target_.empty()) steps_.target = Target::parse(target_);
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("--to: {}", error.what()));
-    }
+    steps_.target = targetOf("--to", target_);
     steps_.dropInfoRecords = parseIds("--drop-info", dropped_);
     steps_.zeroInfoRecords = parseIds("--zero-info", zeroed_);
     for (const std::string& text : compat_) {
@@ -90,31 +170,14 @@ class PatchCommand : public Command {
       const auto [before, after] = parsePair("--replace-constant", marker_, UINT32_MAX, UINT32_MAX);
       steps_.marker = {static_cast<uint32_t>(before), static_cast<uint32_t>(after)};
     }
-    if (!steps_.target && !steps_.marker && steps_.defineSymbols.empty() &&
-        steps_.dropInfoRecords.empty() && steps_.zeroInfoRecords.empty() &&
-        steps_.setCompat.empty()) {
+    if (!steps_.target && !hasEdits())
       throw InputError("patch: give --to or another edit. See --help.");
-    }
-  }
-
-  PatchResult patch(std::string_view image) const {
-    if (!looksLikeCubin(asBytes(image))) {
-      throw InputError(
-          fmt::format("{}: {}", input_,
-                      image.empty() ? "the file is empty"
-                                    : "not a cubin. To get the cubins out of a fatbin, a program "
-                                      "or a library, use gb10-cts inspect --extract"));
-    }
-    try {
-      return patchCubin(asBytes(image), steps_);
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: {}", input_, oneLine(error.what())));
-    }
   }
 
   std::string input_;
   std::string output_;
   std::string target_;
+  std::string source_;
   std::string marker_;
   std::vector<std::string> dropped_;
   std::vector<std::string> zeroed_;
@@ -122,8 +185,8 @@ class PatchCommand : public Command {
   PatchSteps steps_;
 };
 
-const bool kAdded = addCommand<PatchCommand>(
-    "patch", "Retarget a cubin or edit its metadata, and list each change");
+const bool kAdded =
+    addCommand<PatchCommand>("patch", "Retarget a cubin or a library, or edit a cubin's metadata");
 
 }  // namespace
 }  // namespace gb10

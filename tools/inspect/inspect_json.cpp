@@ -1,3 +1,4 @@
+#include <set>
 #include <utility>
 
 #include <fmt/core.h>
@@ -8,8 +9,6 @@
 
 namespace gb10 {
 namespace {
-
-constexpr int kFormatVersion = 1;
 
 Json toJson(const std::optional<KernelInfo::Shape>& shape) { return shape ? Json(*shape) : Json(); }
 
@@ -28,11 +27,12 @@ Json toJson(const KernelInfo& kernel, GpuImage::Kind kind) {
   json["required_block"] = toJson(kernel.requiredBlock);
   json["max_block"] = toJson(kernel.maxBlock);
   json["uses_tcgen05"] = kernel.usesTcgen05;
+  json["emptied"] = kernel.stub != KernelInfo::Stub::kNone;
   json["syscall_imports"] = isCubin ? Json(kernel.syscallImports) : Json();
   return json;
 }
 
-Json toJson(const InspectedImage& inspected, const Inspection& inspection) {
+Json toJson(const InspectedImage& inspected, const InspectOptions& options) {
   const GpuImage& image = inspected.image;
   Json json;
   json["kind"] = image.kindName();
@@ -46,11 +46,11 @@ Json toJson(const InspectedImage& inspected, const Inspection& inspection) {
   }
   if (!image.archiveMember.empty()) json["member"] = shortened(image.archiveMember, 4096);
   if (!image.source.empty()) json["source"] = shortened(image.source, 4096);
-  if (inspection.device) json["loads"] = !inspected.refusal;
+  if (options.device) json["loads"] = !inspected.refusal;
   if (inspected.refusal) json["reason"] = *inspected.refusal;
-  if (inspection.listsKernels) json["kernels"] = Json::array();
+  if (options.listsKernels) json["kernels"] = Json::array();
   for (const InspectedKernel& kernel : inspected.kernels) {
-    if (inspection.listsKernels) json["kernels"].push_back(toJson(kernel.info, image.kind));
+    if (options.listsKernels) json["kernels"].push_back(toJson(kernel.info, image.kind));
     for (const std::string& limit : kernel.limitsPassed) {
       json["past_limits"].push_back({{"kernel", kernel.info.name}, {"reason", limit}});
     }
@@ -58,18 +58,36 @@ Json toJson(const InspectedImage& inspected, const Inspection& inspection) {
   return json;
 }
 
+void addFates(Json& head, const KernelFates& fates) {
+  constexpr std::array kLists = {"lost_kernels", "emptied_kernels", "kernels_past_limits"};
+  head["answer"] = nameOf(fates.answer());
+  if (!fates.doubt.empty()) head["doubt"] = fates.doubt;
+  head["working_kernels"] = fates.working;
+  head["variant_kernels"] = fates.variants;
+  for (const char* const list : kLists) head[list] = Json::array();
+  std::set<std::string> advice;
+  for (const Casualty& casualty : fates.casualties) {
+    head[kLists.at(static_cast<size_t>(casualty.kind))].push_back(casualty.kernel);
+    advice.insert(casualty.advice);
+  }
+  head["advice"] = advice;
+}
+
 }  // namespace
 
-void printAsJson(const Inspection& inspection) {
+void printAsJson(const Inspection& inspection, const InspectOptions& options,
+                 const std::string& package) {
   Json head;
-  head["schema_version"] = kFormatVersion;
+  head["schema_version"] = kInspectionFormat;
   head["file"] = inspection.file;
-  head["format"] = inspection.format;
-  head["modules"] = inspection.modules;
-  head["unknown_entries"] = inspection.unknownEntries;
-  if (inspection.device) {
-    head["for"] = inspection.device->name();
+  if (!package.empty()) head["package"] = package;
+  head["format"] = inspection.contents.format;
+  head["modules"] = inspection.contents.modules;
+  head["unknown_entries"] = inspection.contents.unknownEntries;
+  if (options.device) {
+    head["for"] = options.device->name();
     head["loadable_modules"] = inspection.loadableModules;
+    addFates(head, inspection.fates);
   }
   // One image at a time: a large library's kernels as one document would take hundreds of MB.
   std::string text = jsonLine(head);
@@ -77,9 +95,9 @@ void printAsJson(const Inspection& inspection) {
   fmt::print("{},\"images\":[", text);
   std::string_view separator = "\n";
   for (const InspectedImage& image : inspection.images) {
-    fmt::print("{}{}", std::exchange(separator, ",\n"), jsonLine(toJson(image, inspection)));
+    fmt::print("{}{}", std::exchange(separator, ",\n"), jsonLine(toJson(image, options)));
   }
-  fmt::print("\n]}}\n");
+  fmt::print("\n]}}");
 }
 
 }  // namespace gb10

@@ -14,10 +14,6 @@
 namespace gb10 {
 namespace {
 
-std::string counted(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string describe(const KernelInfo::Shape& shape) {
   return fmt::format("{}x{}x{}", shape[0], shape[1], shape[2]);
 }
@@ -34,6 +30,9 @@ std::string describe(const KernelInfo& kernel, GpuImage::Kind kind) {
   if (kernel.requiredBlock) facts.push_back("block " + describe(*kernel.requiredBlock));
   if (kernel.maxBlock) facts.push_back("block at most " + describe(*kernel.maxBlock));
   if (kernel.usesTcgen05) facts.emplace_back("uses tcgen05");
+  if (kernel.stub != KernelInfo::Stub::kNone)
+    facts.emplace_back(kernel.stub == KernelInfo::Stub::kTrap ? "emptied: it only traps"
+                                                              : "emptied: it only returns");
   for (const std::string& name : kernel.syscallImports) facts.push_back("imports " + name);
   return oneLine(fmt::format("{}: {}", kernel.name, join(facts, ", ")));
 }
@@ -54,7 +53,7 @@ std::string describe(const GpuImage& image) {
   return oneLine(join(facts, ", "));
 }
 
-void printSummary(const Inspection& inspection) {
+void printSummary(const Inspection& inspection, const InspectOptions& options) {
   struct Row {
     const InspectedImage* example = nullptr;
     uint64_t images = 0;
@@ -63,43 +62,46 @@ void printSummary(const Inspection& inspection) {
   std::map<std::pair<GpuImage::Kind, Target>, Row> rows;
   for (const InspectedImage& inspected : inspection.images) {
     Row& row = rows[{inspected.image.kind, inspected.image.target}];
-    row = {&inspected, row.images + 1, row.bytes + inspected.image.size};
+    row = {row.example != nullptr && row.example->refusal ? row.example : &inspected,
+           row.images + 1, row.bytes + inspected.image.size};
   }
   printTo(stdout, "{}: {} in {}\n\n", inspection.file, counted(inspection.images.size(), "image"),
-          counted(inspection.modules, "module"));
+          counted(inspection.contents.modules, "module"));
   printTo(stdout, "{:<6}{:<13}{:>7}{:>12}{}\n", "kind", "target", "images", "bytes",
-          inspection.device ? "  on " + inspection.device->name() : "");
+          options.device ? "  on " + options.device->name() : "");
   for (const auto& [key, row] : rows) {
-    const auto& [image, refusal, kernels] = *row.example;
+    const auto& [image, refusal, standsForModule, kernels] = *row.example;
     std::string answer;
     if (refusal) {
-      answer = "  refused: " + *refusal;
-    } else if (inspection.device) {
+      answer = "  refused: " + oneLine(*refusal);
+    } else if (inspection.contents.format == "ptx" && !inspection.fates.doubt.empty()) {
+      answer = "  its target fits, but its instructions were not checked";
+    } else if (options.device) {
       answer = image.kind == GpuImage::Kind::kPtx ? "  loads, compiled by the driver" : "  loads";
     }
     printTo(stdout, "{:<6}{:<13}{:>7}{:>12}{}\n", image.kindName(), image.targetName(), row.images,
             row.bytes, answer);
   }
-  if (inspection.unknownEntries != 0) {
-    printTo(stdout, "Fatbin entries of other kinds, not listed: {}\n", inspection.unknownEntries);
+  if (inspection.contents.unknownEntries != 0) {
+    printTo(stdout, "Fatbin entries of other kinds, not listed: {}\n",
+            inspection.contents.unknownEntries);
   }
 }
 
-void printImages(const Inspection& inspection) {
+void printImages(const Inspection& inspection, const InspectOptions& options) {
   printTo(stdout, "\n");
   size_t index = 0;
   for (const InspectedImage& inspected : inspection.images) {
     printTo(stdout, "image {}: {}\n", index++, describe(inspected.image));
-    if (!inspection.listsKernels) continue;
+    if (!options.listsKernels) continue;
     for (const InspectedKernel& kernel : inspected.kernels) {
       printTo(stdout, "  {}\n", describe(kernel.info, inspected.image.kind));
     }
   }
 }
 
-void printLimitsPassed(const Inspection& inspection) {
-  std::string heading =
-      fmt::format("\nKernels past the limits of {}:\n", inspection.device->name());
+void printLimitsPassed(const Inspection& inspection, const InspectOptions& options) {
+  std::string heading = fmt::format("\nKernels past the limits of {}:\n", options.device->name());
   for (size_t index = 0; index < inspection.images.size(); ++index) {
     const InspectedImage& inspected = inspection.images[index];
     for (const InspectedKernel& kernel : inspected.kernels) {
@@ -111,52 +113,105 @@ void printLimitsPassed(const Inspection& inspection) {
   }
 }
 
-void printCaveats(const Inspection& inspection) {
-  const std::set<uint32_t>& withCubin = inspection.modulesWithCubin;
+void printCaveats(const Inspection& inspection, const InspectOptions& options) {
   bool isAnyRelocatable = false;
+  size_t onlyPtx = 0;
   unsigned ptxVersion = 0;
-  for (const auto& [image, refusal, kernels] : inspection.images) {
-    isAnyRelocatable |= !refusal && image.isRelocatable;
-    if (!refusal && !withCubin.contains(image.module)) {
-      ptxVersion = std::max(ptxVersion, image.ptxVersion);
-    }
+  for (const auto& [image, refusal, standsForModule, kernels] : inspection.images) {
+    if (refusal || !standsForModule) continue;
+    isAnyRelocatable |= image.isRelocatable;
+    onlyPtx += image.kind == GpuImage::Kind::kPtx ? 1 : 0;
+    ptxVersion = std::max(ptxVersion, image.ptxVersion);
   }
-  if (const uint64_t onlyPtx = inspection.loadableModules - withCubin.size()) {
-    printTo(stdout, "For {} that is only PTX, which takes a driver that knows PTX ISA {}.{}.\n",
+  if (onlyPtx > 0) {
+    printTo(stdout, "For {} there is only PTX, which takes a driver that knows PTX ISA {}.{}.\n",
             counted(onlyPtx, "module"), ptxVersion / 10, ptxVersion % 10);
   }
   if (isAnyRelocatable)
     printTo(stdout, "Relocatable code must first go through the device linker.\n");
-  if (!inspection.sharedLimit) {
+  if (!options.sharedLimit) {
     printTo(stdout, "The shared memory limit of {} is not known here, and was not checked.\n",
-            inspection.device->name());
+            options.device->name());
   }
 }
 
-void printConclusion(const Inspection& inspection) {
-  const Target device = *inspection.device;
-  if (inspection.loadableModules == 0) {
-    printTo(stdout, "\nNothing loads on {}. Rebuild with -gencode arch={},code={}.\n",
-            device.name(), device.ptxName(), device.name());
-    return;
+void printCasualties(const Inspection& inspection, const InspectOptions& options) {
+  constexpr size_t kMostNamed = 20;
+  constexpr size_t kNameBytes = 200;
+  const std::vector<Casualty>& casualties = inspection.fates.casualties;
+  const size_t most = options.listsKernels ? SIZE_MAX : kMostNamed;
+  for (const auto& [kind, title] :
+       {std::pair{Casualty::Kind::kLost,
+                  "Lost kernels, which fail with \"no kernel image is available\""},
+        {Casualty::Kind::kEmptied, "Emptied kernels, which load and do no work"}}) {
+    size_t count = 0;
+    for (const Casualty& casualty : casualties) {
+      if (casualty.kind != kind || ++count > most) continue;
+      if (count == 1) printTo(stdout, "\n{}:\n", title);
+      printTo(stdout, "  {}: {}\n",
+              oneLine(casualty.kernel, options.listsKernels ? SIZE_MAX : kNameBytes),
+              oneLine(casualty.why));
+    }
+    if (count > most)
+      printTo(stdout, "  and {} more, which --kernels and --json name\n", count - most);
   }
-  printTo(stdout, "\n{} of {} {} code that loads on {}.\n", inspection.loadableModules,
-          counted(inspection.modules, "module"), inspection.loadableModules == 1 ? "has" : "have",
-          device.name());
-  printCaveats(inspection);
-  if (inspection.loadableModules < inspection.modules) {
-    printTo(stdout, "A call into any other module fails with \"no kernel image is available\".\n");
+}
+
+void printVariants(const KernelFates& fates) {
+  if (fates.variants == 0) return;
+  printTo(stdout, "{} more {} to be for other generations, and not to be called here.\n",
+          fates.variants, fates.variants == 1 ? "is taken" : "are taken");
+  if (fates.choosesByGeneration || fates.modulesThatLoad == fates.modulesWithKernels) return;
+  printTo(
+      stdout,
+      "Code loads for {} of {}. A call into another would get \"no kernel image is available\".\n",
+      fates.modulesThatLoad, counted(fates.modulesWithKernels, "module"));
+}
+
+void printConclusion(const Inspection& inspection, const InspectOptions& options) {
+  const KernelFates& fates = inspection.fates;
+  const std::string device = options.device->name();
+  if (!fates.doubt.empty())
+    return printTo(stdout, "\nThis file cannot be judged for {}: {}.\n", device,
+                   oneLine(fates.doubt));
+  printCasualties(inspection, options);
+  if (fates.hasOnlyLostKernels()) {
+    printTo(stdout, "\nNothing loads on {}.\n", device);
+  } else if (fates.answer() == Answer::kNoKernels) {
+    printTo(stdout, "\nThere is no kernel in it. Code loads on {} for {} of {}.\n", device,
+            inspection.loadableModules, counted(inspection.contents.modules, "module"));
+  } else {
+    printTo(stdout, "\n{} on {}: {} will load{}.\n", fates.casualties.empty() ? "Fine" : "Broken",
+            device, counted(fates.working, "kernel"),
+            fates.casualties.empty() ? "" : "; " + countsOf(fates.casualties));
+    printVariants(fates);
+    printCaveats(inspection, options);
+  }
+  std::set<std::string_view> given;
+  for (const Casualty& casualty : fates.casualties) {
+    if (given.insert(casualty.advice).second) printTo(stdout, "{}\n", casualty.advice);
   }
 }
 
 }  // namespace
 
-void printAsText(const Inspection& inspection) {
-  printSummary(inspection);
-  if (inspection.listsImages) printImages(inspection);
-  if (!inspection.device) return;
-  printLimitsPassed(inspection);
-  printConclusion(inspection);
+std::string countsOf(const std::vector<Casualty>& casualties) {
+  std::vector<std::string> counts;
+  for (const auto& [kind, words] : {std::pair{Casualty::Kind::kLost, "lost"},
+                                    {Casualty::Kind::kEmptied, "emptied"},
+                                    {Casualty::Kind::kPastLimit, "past a limit"}}) {
+    const size_t count = std::ranges::count(casualties, kind, &Casualty::kind);
+    if (count > 0) counts.push_back(fmt::format("{} {}", counted(count, "kernel"), words));
+  }
+  return join(counts, ", ");
+}
+
+void printAsText(const Inspection& inspection, const InspectOptions& options) {
+  printSummary(inspection, options);
+  if (options.listsImages) printImages(inspection, options);
+  if (!options.device) return;
+  printLimitsPassed(inspection, options);
+  printConclusion(inspection, options);
 }
 
 }  // namespace gb10

@@ -1,0 +1,129 @@
+#include <array>
+#include <mutex>
+
+#include <fmt/core.h>
+
+#include "fixtures/cubin/device_fit.h"
+#include "support/error.h"
+#include "support/parallel.h"
+#include "tools/inspect/inspect.h"
+#include "tools/inspect/kernel_fates.h"
+
+namespace gb10 {
+namespace {
+
+/// The driver prefers machine code to PTX, and then the narrowest and latest target. Of images
+/// that it refuses, machine code of the nearest generation says most about the module.
+auto rankOf(const InspectedImage& inspected, int deviceSm) {
+  const GpuImage& image = inspected.image;
+  return std::tuple(!inspected.refusal, image.kind != GpuImage::Kind::kLto,
+                    image.kind == GpuImage::Kind::kCubin, image.target.sm / 10 == deviceSm / 10,
+                    image.target.sm, image.target.suffix);
+}
+
+void chooseForModules(Inspection& inspection, int deviceSm) {
+  std::vector<InspectedImage*> best(inspection.contents.modules);
+  for (InspectedImage& inspected : inspection.images) {
+    InspectedImage*& kept = best.at(inspected.image.module);
+    if (kept == nullptr || rankOf(inspected, deviceSm) > rankOf(*kept, deviceSm)) kept = &inspected;
+  }
+  for (InspectedImage* const chosen : best) {
+    chosen->standsForModule = true;
+    if (!chosen->refusal) ++inspection.loadableModules;
+  }
+}
+
+/// Nobody has assembled PTX that stands alone, so its target says little. Gives why it could not
+/// be checked, or nothing.
+std::string assemble(InspectedImage& inspected, const InspectOptions& options) {
+  if (!options.assembler) return "there is no ptxas to try its instructions with";
+  const Assembly assembly = options.assembler->assemble(
+      std::string(asText(unpack(inspected.image))), Target::nativeTo(options.device->sm));
+  if (assembly.status == Assembly::Status::kAccepted) return {};
+  const std::string answer = fmt::format("ptxas {}", options.assembler->release());
+  if (assembly.status == Assembly::Status::kUnknown || assembly.message.starts_with("no answer"))
+    return fmt::format("{} could not try its instructions: {}", answer, assembly.message);
+  inspected.refusal = fmt::format("{} says: {}", answer, assembly.message);
+  return {};
+}
+
+void addKernels(InspectedImage& inspected, const Inspection& inspection,
+                const InspectOptions& options) {
+  for (KernelInfo& info : readKernels(inspected.image)) {
+    InspectedKernel& kernel = inspected.kernels.emplace_back(InspectedKernel{std::move(info)});
+    if (!options.device) continue;
+    kernel.limitsPassed = limitsPassed(kernel.info, options.device->sm, options.sharedLimit,
+                                       inspection.tritonSharedBytes.value_or(0));
+    const auto refusal = whyLookupIsRefused(kernel.info, options.device->sm);
+    if (refusal && !inspected.refusal) kernel.limitsPassed.push_back(*refusal);
+  }
+}
+
+void extract(const Inspection& inspection, size_t index, const Path& folder) {
+  const GpuImage& image = inspection.images[index].image;
+  if (image.kind == GpuImage::Kind::kLto) return;
+  const std::string name = fmt::format("{}.{}.{}.{}", Path(inspection.file).filename().string(),
+                                       index, image.targetName(), image.kindName());
+  writeFileAtomically(folder / name, asText(unpack(image)), Durability::kUnsynced);
+}
+
+/// Unpacking is what takes time, so --for alone looks at one image of each module.
+void lookInside(Inspection& inspection, const InspectOptions& options) {
+  // Large images take turns, so that memory does not grow with the number of cores.
+  constexpr uint64_t kLargeBytes = 32 << 20;
+  static std::mutex largeTurn;
+  const auto needsKernels = [&](size_t index) {
+    return options.listsKernels || inspection.images.size() == 1 ||
+           inspection.images[index].standsForModule;
+  };
+  std::vector<size_t> wanted;
+  for (size_t index = 0; index < inspection.images.size(); ++index) {
+    if (needsKernels(index) || !options.extractFolder.empty()) wanted.push_back(index);
+  }
+  parallelFor(wanted.size(), [&](size_t position) {
+    const size_t index = wanted[position];
+    InspectedImage& inspected = inspection.images[index];
+    std::unique_lock turn(largeTurn, std::defer_lock);
+    if (inspected.image.size >= kLargeBytes) turn.lock();
+    try {
+      if (needsKernels(index)) addKernels(inspected, inspection, options);
+      if (!options.extractFolder.empty()) extract(inspection, index, options.extractFolder);
+    } catch (const InputError& error) {
+      throw InputError(
+          fmt::format("image {} ({}): {}", index, inspected.image.targetName(), error.what()));
+    }
+  });
+}
+
+}  // namespace
+
+std::string_view nameOf(Answer answer) {
+  return std::array{"no_kernels", "fine", "cannot_tell", "broken"}.at(static_cast<size_t>(answer));
+}
+
+void inspectImages(Inspection& inspection, const InspectOptions& options) {
+  std::string unchecked;
+  for (const GpuImage& image : inspection.contents.images) {
+    InspectedImage& inspected = inspection.images.emplace_back(InspectedImage{image});
+    if (options.device) inspected.refusal = whyImageIsRefused(image, options.device->sm);
+    if (!options.device || inspected.refusal || inspection.contents.format != "ptx") continue;
+    if (std::string why = assemble(inspected, options); !why.empty()) unchecked = std::move(why);
+  }
+  if (options.device) chooseForModules(inspection, options.device->sm);
+  lookInside(inspection, options);
+  if (!options.device) return;
+
+  inspection.fates = judgeKernels(inspection, options.device->sm);
+  if (inspection.fates.casualties.empty() && !unchecked.empty())
+    inspection.fates.doubt = "its PTX was not checked: " + unchecked;
+  if (options.listsKernels) return;
+  for (InspectedImage& inspected : inspection.images) {
+    const bool isOfInterest = !inspected.refusal || inspection.images.size() == 1;
+    std::erase_if(inspected.kernels, [&](const InspectedKernel& kernel) {
+      return kernel.limitsPassed.empty() || !isOfInterest;
+    });
+    inspected.kernels.shrink_to_fit();
+  }
+}
+
+}  // namespace gb10

@@ -1,0 +1,198 @@
+#include "tools/inspect/kernel_fates.h"
+
+#include <map>
+#include <set>
+#include <unordered_set>
+
+#include <fmt/format.h>
+
+#include "fixtures/cubin/device_fit.h"
+#include "fixtures/cubin/kernel_names.h"
+#include "fixtures/toolchain/build_advice.h"
+#include "support/text.h"
+
+namespace gb10 {
+namespace {
+
+using Kind = Casualty::Kind;
+using Stub = KernelInfo::Stub;
+
+struct Module {
+  const InspectedImage* chosen = nullptr;
+  /// Of its images, as in "sm_90a".
+  std::set<std::string> targets;
+  std::set<int> generations;
+  bool hasSuffix = false;
+};
+
+/// Those with no kernel are left out: nvcc links an empty one into every library.
+std::vector<Module> modulesWithKernels(const Inspection& inspection) {
+  std::vector<Module> modules(inspection.contents.modules);
+  for (const InspectedImage& inspected : inspection.images) {
+    Module& module = modules[inspected.image.module];
+    if (inspected.standsForModule) module.chosen = &inspected;
+    module.targets.insert(inspected.image.target.name());
+    module.hasSuffix |= inspected.image.target.suffix != Target::Suffix::kNone;
+    module.generations.insert(inspected.image.target.sm / 10);
+  }
+  std::erase_if(modules, [](const Module& module) { return module.chosen->kernels.empty(); });
+  return modules;
+}
+
+/// One that takes nothing and returns is meant to, as CUB's EmptyKernel is.
+bool isEmptied(const KernelInfo& kernel) {
+  return kernel.stub == Stub::kTrap || (kernel.stub == Stub::kExit && !kernel.parameters.empty());
+}
+
+bool works(const Module& module, const InspectedKernel& kernel) {
+  return !module.chosen->refusal && !isEmptied(kernel.info) && kernel.limitsPassed.empty();
+}
+
+/// What a file's working kernels show of it.
+class Library {
+ public:
+  Library(const std::vector<Module>& modules, int deviceSm) : generation_(deviceSm / 10) {
+    std::map<int, size_t> dedicatedKernels;
+    for (const Module& module : modules) {
+      const bool loads = !module.chosen->refusal;
+      if (loads && module.generations.size() >= kSeveral) isBuiltBroadly_ = true;
+      const int own = *module.generations.begin();
+      if (module.generations.size() == 1 && (loads || own != generation_))
+        dedicatedKernels[own] += module.chosen->kernels.size();
+      for (const InspectedKernel& kernel : module.chosen->kernels) {
+        // An empty kernel proves nothing of the others.
+        if (works(module, kernel) && kernel.info.stub == Stub::kNone)
+          names_.insert(kernel.info.name);
+      }
+    }
+    std::erase_if(dedicatedKernels,
+                  [](const auto& entry) { return entry.second < kKernelsOfASet; });
+    choosesByGeneration_ =
+        dedicatedKernels.size() >= kSeveral && dedicatedKernels.contains(generation_);
+  }
+
+  bool choosesByGeneration() const { return choosesByGeneration_; }
+  bool hasWorkingCode() const { return !names_.empty(); }
+
+  /// For a kernel that will not work.
+  bool keepsAsVariant(const Module& module, const std::string& name) {
+    if (!hasWorkingCode()) return false;
+    if (names_.contains(name)) return true;
+    const bool isRefused = module.chosen->refusal.has_value();
+        std::set<int> meantFor = generationsNumberedIn(name);
+    if (isBuiltBroadly_) meantFor.merge(generationsNamedIn(name));
+    if (isRefused) {
+      // Code for sm_120a alone is the usual mistake.
+      if (module.generations.contains(generation_)) return false;
+      const bool wasSingledOut = isBuiltBroadly_ && names_.size() >= kKernelsOfASet && module.generations.size() == 1;
+      return choosesByGeneration_ || wasSingledOut || std::ranges::includes(meantFor, module.generations);
+    }
+    // A kernel's name also has the older generations whose parts it is made of.
+    if (!meantFor.empty()) return *meantFor.rbegin() != generation_ || choosesByGeneration_;
+    return choosesByGeneration_ || (isBuiltBroadly_ && templates().contains(baseNameOf(name)));
+}
+
+ private:
+  static constexpr size_t kSeveral = 3;
+  static constexpr size_t kKernelsOfASet = 16;
+
+  /// Those with an instance that works. Libraries build many instances that do nothing.
+  const std::unordered_set<std::string>& templates() {
+    if (templates_.empty()) {
+      for (const std::string_view name : names_) templates_.insert(baseNameOf(std::string(name)));
+    }
+    return templates_;
+  }
+
+  int generation_;
+  /// Some of its code loads here and is built for several generations.
+  bool isBuiltBroadly_ = false;
+  bool choosesByGeneration_ = false;
+  std::unordered_set<std::string_view> names_;
+  std::unordered_set<std::string> templates_;
+};
+
+std::string adviceOnLoss(const Module& module, const KernelInfo& kernel, int deviceSm) {
+  const Target device{deviceSm};
+  const GpuImage& image = module.chosen->image;
+  if ((kernel.usesWgmma && deviceSm != 90) || (kernel.usesTcgen05 && !hasTcgen05(deviceSm))) {
+    return fmt::format("No flag builds {} for {}. Look for a release that has kernels for it.",
+                       kernel.usesWgmma ? "wgmma" : "tcgen05", device.name());
+  }
+  const bool mayNeedSuffix = !whyImageIsRefused(image, deviceSm) || module.hasSuffix;
+  if (!whyImageIsRefused(image, deviceSm) && image.target == Target::nativeTo(deviceSm))
+    return "Mend the PTX. `gb10-cts targets` says which targets take an instruction.";
+  std::string advice = fmt::format(
+      "Rebuild with {}.", gencodeFlag(mayNeedSuffix ? Target::nativeTo(deviceSm) : device));
+  if (image.kind == GpuImage::Kind::kCubin && image.target.sm == 120 && deviceSm == 121)
+    advice += " Without the source, try `gb10-cts patch FILE -o FILE --to sm_121a`.";
+  return advice;
+}
+
+Casualty casualtyOf(const Module& module, const InspectedKernel& kernel,
+                    const Inspection& inspection, int deviceSm) {
+  const GpuImage& image = module.chosen->image;
+  const Target native = Target::nativeTo(deviceSm);
+  const bool isTritons = inspection.tritonSharedBytes.has_value();
+  Casualty casualty{.kernel = demangled(kernel.info.name)};
+  if (module.chosen->refusal) {
+    casualty.why = whyImageIsRefused(image, deviceSm)
+                       ? fmt::format("built only for {}", fmt::join(module.targets, ", "))
+                       : *module.chosen->refusal;
+    casualty.advice =
+        isTritons
+            ? "That entry of Triton's cache is another GPU's. Triton compiles anew on this one."
+            : adviceOnLoss(module, kernel.info, deviceSm);
+    if (isTritons && !kernel.limitsPassed.empty())
+      casualty.why += ", and " + kernel.limitsPassed.front();
+  } else if (isEmptied(kernel.info)) {
+    casualty.kind = Kind::kEmptied;
+    casualty.why = fmt::format("its {} code only {}", image.targetName(),
+                               kernel.info.stub == Stub::kTrap ? "traps" : "returns");
+    casualty.advice =
+        image.target == native
+            ? fmt::format("A test of __CUDA_ARCH__ in the source leaves {} out.", native.name())
+            : fmt::format(
+                  "Rebuild with {}. If that is not enough, a test of __CUDA_ARCH__ in the source "
+                  "leaves it out.",
+                  gencodeFlag(native));
+  } else {
+    casualty.kind = Kind::kPastLimit;
+    casualty.why = join(kernel.limitsPassed, ", and ");
+    casualty.advice = isTritons ? "Give the kernel smaller blocks or fewer num_stages."
+                                : "Change the kernel to keep within the limit, and rebuild it.";
+  }
+  return casualty;
+}
+
+}  // namespace
+
+KernelFates judgeKernels(const Inspection& inspection, int deviceSm) {
+  const std::vector<Module> modules = modulesWithKernels(inspection);
+  Library library(modules, deviceSm);
+  KernelFates fates{.choosesByGeneration = library.choosesByGeneration(),
+                    .modulesWithKernels = modules.size()};
+  std::unordered_set<std::string_view> named;
+  for (const Module& module : modules) {
+    if (!module.chosen->refusal) ++fates.modulesThatLoad;
+    for (const InspectedKernel& kernel : module.chosen->kernels) {
+      if (works(module, kernel)) {
+        ++fates.working;
+      } else if (library.keepsAsVariant(module, kernel.info.name)) {
+        ++fates.variants;
+      } else if (named.insert(kernel.info.name).second) {
+        fates.casualties.push_back(casualtyOf(module, kernel, inspection, deviceSm));
+      }
+    }
+  }
+  if (fates.working > 0 || fates.modulesThatLoad > 0) return fates;
+  if (const std::string_view sign = inspection.contents.hiddenCode(); !sign.empty()) {
+    fates.doubt = fmt::format("it keeps {} among its data, and loads that as it sees fit", sign);
+  } else if (modules.empty() && std::ranges::count(inspection.contents.images, GpuImage::Kind::kLto,
+                                                   &GpuImage::kind) > 0) {
+    fates.doubt = "it has only LTO IR, which is input for nvlink or nvJitLink";
+  }
+  return fates;
+}
+
+}  // namespace gb10
