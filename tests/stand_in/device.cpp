@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <cstdlib>
 #include <map>
 
 #include "fixtures/golden/golden_device.h"
@@ -26,6 +27,17 @@ namespace stand_in = gb10::stand_in;
 
 constexpr size_t kTotalBytes = size_t{119} << 30;
 
+bool isUpgraded() {
+  static const bool upgraded = [] {
+    const double last = stand_in::scriptedNumber("upgrade", 0);
+    for (int start = 1; start < last; ++start) {
+      if (stand_in::isFirstTime("start" + std::to_string(start))) return false;
+    }
+    return last > 0;
+  }();
+  return upgraded;
+}
+
 template <class T>
 CUresult give(T* destination, T value) {
   *destination = value;
@@ -34,8 +46,18 @@ CUresult give(T* destination, T value) {
 
 }  // namespace
 
-CUresult cuInit(unsigned) { return stand_in::admit("cuInit"); }
-CUresult cuDriverGetVersion(int* version) { return give(version, 13000); }
+CUresult cuInit(unsigned) {
+  const char* const visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  if (!stand_in::scripted("visible").empty() && visible != nullptr && visible[0] != '0')
+    return CUDA_ERROR_NO_DEVICE;
+  return isUpgraded() ? CUDA_ERROR_SYSTEM_DRIVER_MISMATCH : stand_in::admit("cuInit");
+}
+
+CUresult cuDriverGetVersion(int* version) {
+  return give(version,
+              static_cast<int>(stand_in::scriptedNumber("api", isUpgraded() ? 13010 : 13000)));
+}
+
 CUresult cuDeviceGetCount(int* count) { return give(count, 1); }
 CUresult cuDeviceGet(CUdevice* device, int) { return give(device, 0); }
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice) { return give(bytes, kTotalBytes); }
@@ -54,6 +76,10 @@ CUresult cuDeviceGetPCIBusId(char* address, int size, CUdevice) {
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
   if (which <= 0 || which >= CU_DEVICE_ATTRIBUTE_MAX) return CUDA_ERROR_INVALID_VALUE;
+  if (const int sm = static_cast<int>(stand_in::scriptedNumber("sm", 0))) {
+    if (which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) return give(value, sm / 10);
+    if (which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR) return give(value, sm % 10);
+  }
   if (!stand_in::scripted("clock").empty()) {
     if (which == CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE) return give(value, 1 << 18);
     // Or the tests that run beside it would make it busy.
@@ -104,6 +130,7 @@ CUresult cuGetErrorName(CUresult code, const char** name) {
       NAMED(CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE),
       NAMED(CUDA_ERROR_NOT_SUPPORTED),
       NAMED(CUDA_ERROR_SYSTEM_DRIVER_MISMATCH),
+      NAMED(CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE),
       NAMED(CUDA_ERROR_INVALID_CLUSTER_SIZE)};
 #undef NAMED
   *name = names.contains(code) ? names.at(code) : nullptr;

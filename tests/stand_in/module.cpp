@@ -41,7 +41,8 @@ CUresult load(CUmod_st& module, const void* image) {
   if (bytes.empty()) {
     const std::string_view ptx = static_cast<const char*>(image);
     module.isPtx = true;
-    if (std::stod(directive(ptx, ".version")) > 9.0) return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+    if (std::stod(directive(ptx, ".version")) > gb10::stand_in::scriptedNumber("ptx", 9.0))
+      return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
     const gb10::Target target = gb10::Target::parse(directive(ptx, ".target"));
     return gb10::whyPtxIsRefused(target, kDeviceSm) ? CUDA_ERROR_INVALID_PTX : CUDA_SUCCESS;
   }

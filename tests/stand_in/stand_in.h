@@ -12,7 +12,10 @@
 //   flaky                 wrong, but only the first time
 //   accept                an illegal launch succeeds
 //   chatter               it prints GoogleTest's mark of a skipped test, then crashes
-// The rules name=TEXT and free=BYTES set the device's name and its free memory.
+// The rules name=TEXT and free=BYTES set the device's name and its free memory. The rules
+// sm=90, api=12080, ptx=8.7 and module=575.1 set the compute capability that it reports, its CUDA
+// release, its newest PTX and the kernel module. With visible=yes it obeys CUDA_VISIBLE_DEVICES.
+// With upgrade=N, from the Nth process on it is a newer library than the kernel module takes.
 //
 // With clock=MHZ it is named as a real GB10 is, has a small cache, and does what the kernels of the
 // suite `health` would (of the tensor cores' types, bf16). Then these rules apply too:

@@ -57,7 +57,8 @@ int nvmlDeviceGetVbiosVersion(void*, char* text, unsigned size) {
 
 int nvmlSystemGetDriverVersion(char* text, unsigned size) {
   if (nvmlInit_v2() != 0) return nvmlInit_v2();
-  std::snprintf(text, size, "580.0.0");
+  const std::string other = gb10::stand_in::scripted("module");
+  std::snprintf(text, size, "%s", other.empty() ? "580.0.0" : other.c_str());
   return 0;
 }
 
