@@ -11,6 +11,7 @@ std::string WorkerRequest::toJsonText() const {
                    {"cases", cases},
                    {"prepares", prepares},
                    {"takes_syscall_images", takesSyscallImages},
+                   {"lacks_driver_facts", lacksDriverFacts},
                    {"report", report},
                    {"inputs", toJson(inputs)},
                    {"capture_folder", captureFolder}});
@@ -23,6 +24,7 @@ WorkerRequest WorkerRequest::read(const std::string& path) {
           root.at("cases").texts(),
           root.at("prepares").boolean(),
           root.at("takes_syscall_images").boolean(),
+          root.at("lacks_driver_facts").boolean(),
           root.at("report").text(),
           readFields(root.at("inputs")),
           root.at("capture_folder").text()};

@@ -95,6 +95,8 @@ class Supervisor {
     const auto settled = [&] { return journal_.results + journal_.deferred.size(); };
     const size_t settledBefore = settled();
     const size_t signsBefore = journal_.signsOfLife;
+    // A driver that was replaced during the run must not pass for the one that it began on.
+    request_.lacksDriverFacts = !usesGpu();
     const WorkerEnd end = runWorker(request_, journal_, [&] { progress_.show(journal_); });
     requireNoInterruption();
     if (journal_.problem) stopFor(*journal_.problem);

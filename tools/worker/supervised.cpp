@@ -5,6 +5,7 @@
 #include <csignal>
 #include <thread>
 
+#include "fixtures/driver/start_failure.h"
 #include "fixtures/probe/execution.h"
 #include "fixtures/probe/probe.h"
 #include "fixtures/toolchain/ptxas.h"
@@ -72,6 +73,18 @@ Environment factsOf(const Workbench& bench) {
   if (const auto vbios = bench.nvml->vbios()) facts["firmware"].set(telemetry::kVbios, *vbios);
   if (const auto version = bench.nvml->kernelModuleVersion())
     facts["firmware"].set(telemetry::kKernelModule, *version);
+  return facts;
+}
+
+/// What factsOf would have said of a driver that does not start.
+Environment factsOfFailedDriver() {
+  Environment facts;
+  if (const std::string version = kernelModuleVersion(); !version.empty())
+    facts["firmware"].set(telemetry::kKernelModule, version);
+  if (!whyDriverIsMissing().empty()) return facts;
+  const DriverLibrary library = loadedDriverLibrary();
+  facts["driver"] = {{"version", library.version.empty() ? "unknown" : library.version},
+                     {"api_version", library.apiVersion.empty() ? "unknown" : library.apiVersion}};
   return facts;
 }
 
@@ -150,6 +163,8 @@ Problem::Kind kindOf(const std::exception& error) {
     leave(0);
   } catch (const std::exception& error) {
     journal.problem({kindOf(error), error.what()});
+    if (request.lacksDriverFacts && dynamic_cast<const StartAdvice*>(&error) != nullptr)
+      journal.environment(factsOfFailedDriver());
     leave(kWorkerJournalledProblem);
   }
 }
