@@ -9,6 +9,8 @@ gb10_library(gb10_nightly nightly gb10_runner)
 
 gb10_library(gb10_bench bench gb10_conv gb10_toolchain)
 
+gb10_library(gb10_doctor doctor gb10_driver gb10_reports gb10_toolchain)
+
 gb10_library(gb10_proposal proposal gb10_golden gb10_reports)
 
 file(GLOB sources CONFIGURE_DEPENDS worker/*.cpp)
@@ -17,7 +19,7 @@ target_link_libraries(gb10-cts-suites PRIVATE gb10_suites gb10_bundle gb10_comma
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp commands/*.cpp ctest/*.cpp inspect/*.cpp)
 add_executable(gb10-cts ${sources})
-target_link_libraries(gb10-cts PRIVATE gb10_bench gb10_bundle gb10_command_line gb10_nightly
-                      gb10_proposal)
+target_link_libraries(gb10-cts PRIVATE gb10_bench gb10_bundle gb10_command_line gb10_doctor
+                      gb10_nightly gb10_proposal)
 target_link_libraries(gb10-cts PRIVATE ${GB10_CTS_MINIZIP_LIBRARY} ZLIB::ZLIB)
 add_dependencies(gb10-cts gb10-cts-suites)

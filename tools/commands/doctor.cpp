@@ -1,0 +1,61 @@
+#include "support/parallel.h"
+#include "support/terminal.h"
+#include "tools/cli/command.h"
+#include "tools/doctor/examination.h"
+#include "tools/doctor/inquiry.h"
+
+namespace gb10 {
+namespace {
+
+class Doctor : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.flag("--json", json_, "Print JSON");
+    arguments.seconds("--timeout", timeoutSeconds_, "How long to wait for the driver");
+  }
+
+  Exit run() override {
+    const Examination examination = examine();
+    const std::vector<Finding> findings = findMismatches(examination);
+    printTo(stdout, "{}", (json_ ? doctorJson : doctorText)(examination, findings));
+    const std::string verdict = verdictOf(examination, findings);
+    return verdict == "ok" ? Exit::kPass : verdict == "problems" ? Exit::kFail : Exit::kIncomplete;
+  }
+
+ private:
+  Examination examine() const {
+    constexpr Seconds kToolTimeout{20};
+    Examination found{checkDriver(Seconds(timeoutSeconds_)), findPythonEnvironment(kToolTimeout)};
+    found.compilers = findCompilers(found.python);
+    parallelFor(found.compilers.size(), [&](size_t index) {
+      askCompiler(found.compilers[index], found.judgedSm(), kToolTimeout);
+    });
+    return found;
+  }
+
+  bool json_ = false;
+  double timeoutSeconds_ = 30;
+};
+
+class DoctorInquiry : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.text("--nvrtc", nvrtc_, "FILE", "Ask this NVRTC, and not the driver");
+  }
+
+  Exit run() override {
+    dieWithParent();
+    nvrtc_.empty() ? answerDriverCheck() : answerForNvrtc(nvrtc_);
+    endInquiry();
+  }
+
+ private:
+  std::string nvrtc_;
+};
+
+const bool kAdded =
+    addCommand<Doctor>("doctor", "Show the driver and the compilers here, and what does not fit") &&
+    addCommand<DoctorInquiry>(kInquiryCommand, "");
+
+}  // namespace
+}  // namespace gb10

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/doctor/compilers.h"
+#include "tools/doctor/driver_check.h"
+
+namespace gb10 {
+
+/// What is installed and loaded here.
+struct Examination {
+  DriverCheck driver;
+  PythonEnvironment python;
+  std::vector<Compiler> compilers;
+
+  /// The GPU that the compilers must know: the one that started, or else a GB10.
+  int judgedSm() const { return driver.gpuSm != 0 ? driver.gpuSm : kGb10Sm; }
+};
+
+/// Its text is public.
+struct Finding {
+  /// Something fails on this machine as it is. All else is a note.
+  bool isProblem = false;
+  /// For scripts.
+  std::string id;
+  std::string text;
+  std::string remedy;
+};
+
+/// Problems first.
+std::vector<Finding> findMismatches(const Examination& examination);
+
+/// "ok", "problems", or "incomplete" if none was found but no GPU started or a tool did not answer.
+std::string verdictOf(const Examination& examination, const std::vector<Finding>& findings);
+
+std::string doctorText(const Examination& examination, const std::vector<Finding>& findings);
+std::string doctorJson(const Examination& examination, const std::vector<Finding>& findings);
+
+}  // namespace gb10
