@@ -79,7 +79,7 @@ TEST_F(Targets, AnOldAssemblerIsNotTakenForAMissingFeature) {
 
 TEST_F(Targets, NamesBadInput) {
   expectBadInput({"setmaxnreg.double"}, "Nearest: setmaxnreg.dec");
-  expectBadInput({"ad.f32 %f0, %f1, %f2;"}, "no target takes this statement");
+  expectBadInput({"ad.f32 %f0, %f1, %f2;"}, "Did you mean 'add'?");
   expectBadInput({"mapa", "--for", "sm_52"}, "sm_52 is not among");
   expectBadInput({"mapa", "--ptxas", "absent"}, "absent: there is no such file");
   expectBadInput({"mapa", "--ptxas", "."}, "it is a folder");

@@ -4,10 +4,14 @@
 
 #include <fmt/core.h>
 
+#include "fixtures/toolchain/form_query.h"
 #include "fixtures/toolchain/form_table.h"
+#include "fixtures/toolchain/log_diagnosis.h"
+#include "fixtures/toolchain/paste.h"
 #include "support/error.h"
 #include "support/terminal.h"
 #include "support/text.h"
+#include "support/text_file.h"
 #include "tools/cli/command.h"
 
 namespace gb10 {
@@ -19,8 +23,9 @@ class TargetsCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
     arguments.texts("instruction", words_, "WORD",
-                    "An opcode, words of one (cvt e2m1), or a whole PTX statement with its "
-                    "semicolon. With none, the ISA's notes on every form are listed");
+                    "An opcode, words of one (cvt e2m1), a PTX or asm statement, or a ptxas error "
+                    "or build log; or a file with one of those, or - for standard input. With "
+                    "none, the ISA's notes on every form are listed");
     arguments.text("--for", device_, "TARGET",
                    "The device to build for (default sm_121); exit 1 if no form builds for it");
     arguments.text("--ptxas", ptxas_, "FILE", "Ask this assembler instead of the toolkit's");
@@ -29,25 +34,19 @@ class TargetsCommand : public Command {
 
   Exit run() override {
     const int deviceSm = chooseDevice();
-    const std::string query = join(words_, " ");
-    const bool isStatement = contains(query, ";");
-    std::vector<Form> chosen = words_.empty() || isStatement ? forms() : matching(query);
-    const std::optional<Ptxas> ptxas = chooseAssembler(isStatement);
-    if (isStatement) {
-      chosen = {{.name = "statement", .statements = query, .version = ptxas->newestVersion()}};
+    if (words_.empty()) {
+      // The whole table takes thousands of runs, which are the toolchain suite's job.
+      if (!ptxas_.empty()) chooseAssembler(true);
+      return show({forms()}, deviceSm);
     }
-
-    const FormTable table(chosen, deviceSm, ptxas ? &*ptxas : nullptr);
-    if (isStatement) requireWellFormed(table.rows.front());
-    printTo(stdout, "{}", json_ ? table.json() : table.text());
-
-    bool builds = false;
-    for (const FormTable::Row& row : table.rows) {
-      const FormTable::Cell* best = row.bestFor(deviceSm);
-      builds = builds || (best != nullptr && best->isAccepted());
-      if (!isStatement && std::ranges::any_of(row.cells, isBroken)) return Exit::kIncomplete;
+    const Paste paste = readInput();
+    chooseAssembler(paste.kind == Paste::Kind::kCode);
+    switch (paste.kind) {
+      case Paste::Kind::kWords: return show(formsForWords(paste.text, assembler()), deviceSm);
+      case Paste::Kind::kOpcode: return show(formsForOpcode(paste.text, assembler()), deviceSm);
+      case Paste::Kind::kCode: return show(formsForCode(paste.text, *assembler_), deviceSm);
+      default: return show(LogDiagnosis(paste.log, deviceSm, assembler()));
     }
-    return builds || device_.empty() ? Exit::kPass : Exit::kFail;
   }
 
  private:
@@ -55,22 +54,54 @@ class TargetsCommand : public Command {
     return cell.assembly.status == Assembly::Status::kBroken;
   }
 
-  static std::vector<Form> matching(const std::string& query) {
-    std::vector<Form> found = findForms(query);
-    if (!found.empty()) return found;
-    const std::vector<std::string> nearest = nearestForms(query);
-    throw InputError(fmt::format(
-        "no listed form matches '{}'.{} To try any instruction, give a whole statement, such as "
-        "'add.f32 %f0, %f1, %f2;'",
-        shortened(query, 120), nearest.empty() ? "" : " Nearest: " + join(nearest, ", ") + '.'));
+  /// A form's name wins over a file that happens to have it.
+  static bool namesFile(const std::string& word) {
+    const bool isOneWord = word.find_first_of(" \t\n;") == std::string::npos;
+    if (isOneWord && (contains(word, "/") || word.ends_with(".log") || word.ends_with(".txt"))) {
+      return true;
+    }
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(word, ignored) && findForms(word).empty();
   }
 
-  /// A statement that no target accepts may be misspelt, and a row of refusals would mislead.
-  static void requireWellFormed(const FormTable::Row& row) {
-    if (std::ranges::any_of(row.cells, &FormTable::Cell::isAccepted)) return;
-    auto shown = std::ranges::find_if(row.cells, isBroken);
-    if (shown == row.cells.end()) shown = row.cells.begin();
-    throw InputError("no target takes this statement: " + shown->assembly.message);
+  Paste readInput() const {
+    const std::string text = join(words_, " ");
+    if (text != "-" && !namesFile(words_.front())) return Paste::read(decodeText(asBytes(text)));
+    if (words_.size() > 1) throw InputError("give one file at a time, or join them with cat");
+    const std::string contents =
+        readTextFile(text == "-" ? "/dev/stdin" : text, Paste::kMaxLogBytes);
+    try {
+      return Paste::read(contents);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", text == "-" ? "standard input" : text, error.what()));
+    }
+  }
+
+  Exit show(const FormChoice& choice, int deviceSm) const {
+    FormTable table(choice.forms, deviceSm, assembler());
+    table.notes = choice.notes;
+    printTo(stdout, "{}", json_ ? table.json() : table.text());
+
+    bool builds = false;
+    bool isUntried = false;
+    for (const FormTable::Row& row : table.rows) {
+      const FormTable::Cell* best = row.bestFor(deviceSm);
+      builds = builds || (best != nullptr && best->isAccepted());
+      const bool isListed = !row.form.source.empty();
+      isUntried |= !isListed &&
+                   row.at(Target::nativeTo(deviceSm)).assembly.status == Assembly::Status::kUnknown;
+      if (isListed && std::ranges::any_of(row.cells, isBroken)) return Exit::kIncomplete;
+    }
+    if (device_.empty()) return Exit::kPass;
+    if (choice.areOnlySimilar) return Exit::kIncomplete;
+    if (builds) return Exit::kPass;
+    return isUntried ? Exit::kIncomplete : Exit::kFail;
+  }
+
+  Exit show(const LogDiagnosis& diagnosis) const {
+    printTo(stdout, "{}", json_ ? diagnosis.json() : diagnosis.text());
+    if (device_.empty() || diagnosis.cure) return Exit::kPass;
+    return diagnosis.has(LogDiagnosis::Cause::kDevice) ? Exit::kFail : Exit::kIncomplete;
   }
 
   int chooseDevice() const {
@@ -83,22 +114,22 @@ class TargetsCommand : public Command {
     return device.sm;
   }
 
-  std::optional<Ptxas> chooseAssembler(bool isNeeded) const {
-    // The whole table takes thousands of runs, which are the toolchain suite's job.
-    if (words_.empty() && ptxas_.empty()) return std::nullopt;
+  void chooseAssembler(bool isNeeded) {
     try {
-      return Ptxas(ptxas_);
+      assembler_.emplace(ptxas_);
     } catch (const EnvironmentError& error) {
       if (isNeeded) throw;
       printTo(stderr, "{}. The answer below is the ISA's.\n", error.what());
-      return std::nullopt;
     }
   }
+
+  const Ptxas* assembler() const { return assembler_ ? &*assembler_ : nullptr; }
 
   std::vector<std::string> words_;
   std::string device_;
   std::string ptxas_;
   bool json_ = false;
+  std::optional<Ptxas> assembler_;
 };
 
 const bool kAdded = addCommand<TargetsCommand>(
