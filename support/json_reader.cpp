@@ -22,7 +22,8 @@ constexpr size_t kMostValues = 16'000'000;
 /// The library's own parse callback would do, but it takes quadratic time on a long array.
 class StrictBuilder {
  public:
-  StrictBuilder(Json& root, const std::string& origin) : root_(root), origin_(origin) {}
+  StrictBuilder(Json& root, const std::string& origin, size_t textBytes)
+      : root_(root), origin_(origin), textBytes_(textBytes) {}
 
   bool null() { return add(nullptr); }
   bool boolean(bool value) { return add(value); }
@@ -43,9 +44,10 @@ class StrictBuilder {
     return true;
   }
 
-  bool parse_error(size_t /*offset*/, const std::string& /*token*/, const Json::exception& error) {
+  bool parse_error(size_t bytesRead, const std::string& /*token*/, const Json::exception& error) {
     const std::string_view message = error.what();
-    fail(fmt::format("not valid JSON: {}", shortened(message.substr(message.find("] ") + 2), 300)));
+    fail(fmt::format("not valid JSON{}: {}", bytesRead > textBytes_ ? ", as it ends too soon" : "",
+                     shortened(message.substr(message.find("] ") + 2), 300)));
   }
 
  private:
@@ -81,6 +83,7 @@ class StrictBuilder {
 
   Json& root_;
   const std::string& origin_;
+  size_t textBytes_;
   std::vector<Json*> open_;
   Json* member_ = nullptr;
   size_t values_ = 0;
@@ -119,7 +122,7 @@ JsonReader JsonReader::parse(std::string_view text, std::string origin) {
   }
   auto document = std::make_shared<Document>();
   document->origin = std::move(origin);
-  StrictBuilder builder(document->root, document->origin);
+  StrictBuilder builder(document->root, document->origin, text.size());
   Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true,
                   /*ignore_comments=*/true);
   return {document, &document->root};

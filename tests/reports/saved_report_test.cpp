@@ -77,7 +77,7 @@ TEST_F(SavedReport, ReadsGzippedAndFromAPipe) {
 TEST_F(SavedReport, IsRefusedIfDamaged) {
   expectRefused("No such file");
   expectRefused("", "empty");
-  expectRefused(json_.substr(0, json_.size() / 2), "unexpected end of input");
+  expectRefused(json_.substr(0, json_.size() / 2), "ends too soon");
   expectRefused(json_ + json_, "expected end of input");
   expectRefused(json_ + std::string(1, '\0') + "more", "zero byte");
   expectRefused(replaced(json_, "Run/n2", "Run/n0"), "twice");
@@ -90,8 +90,9 @@ TEST_F(SavedReport, IsRefusedIfDamaged) {
 }
 
 TEST_F(SavedReport, IsNeverTakenForWholeWhenCutShort) {
-  for (size_t size = 0; size + 2 < json_.size(); size += 13) {
-    EXPECT_THROW(readReport(sandbox_.write("cut.json", json_.substr(0, size))), InputError);
+  for (size_t size = 1; size + 2 < json_.size(); size += 13) {
+    EXPECT_THAT([&] { readReport(sandbox_.write("cut.json", json_.substr(0, size))); },
+                testing::ThrowsMessage<InputError>(HasSubstr("ends too soon")));
   }
 }
 
