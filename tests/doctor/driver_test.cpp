@@ -78,6 +78,16 @@ TEST_F(Driver, AnUpgradeWithoutARebootIsToldToReboot) {
   expectRemedy("reboot");
 }
 
+TEST_F(Driver, CtestsReportHasTheRemedyAndTheVersionsToo) {
+  useDriver("cuInit=803,module=575.64.03");
+  ASSERT_EQ(box.cts({"ctest-dir", "folder"}).status.code, 0);
+  EXPECT_NE(box.run({"ctest", "--test-dir", "folder", "-R", "launch/Baseline"}).status.code, 0);
+  const Report report = readReport(box.path("folder/reports/report.json"));
+  EXPECT_THAT(report.stopReason, HasSubstr("reboot"));
+  EXPECT_EQ(factOf(report.environment, "driver", "version"), "580.0.0");
+  EXPECT_EQ(factOf(report.environment, "firmware", "kernel_module"), "575.64.03");
+}
+
 TEST_F(Driver, TheStubIsNamedAndItsRemedyWorks) {
   const Path stub = findInToolkit("lib64/stubs/libcuda.so");
   if (stub.empty()) GTEST_SKIP() << "The toolkit has no stub.";

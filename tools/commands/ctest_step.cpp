@@ -70,8 +70,11 @@ class CtestStep : public Command {
     settings.offline = check.mayGoOffline();
     Report plan = makePlan(settings).journal.report;
     for (CaseResult& planned : plan.cases) planned.reason = "Its CTest entry gave no result.";
-    if (check.problem && !settings.offline)
+    if (check.problem && !settings.offline) {
       plan.stopReason = "Set-up failed: " + check.problem->message + '.';
+      // No entry will run to record the driver's versions.
+      plan.environment.insert(check.environment.begin(), check.environment.end());
+    }
     folder.begin(plan);
     if (!plan.stopReason.empty()) throw EnvironmentError(plan.stopReason);
     if (settings.offline)
