@@ -49,7 +49,7 @@ class BadInput : public testing::Test {
 
 TEST_F(BadInput, NotCuda) {
   expectFileRefused("absent", "No such file");
-  expectFileRefused(bench.path(""), "directory");
+  expectFileRefused(bench.path(""), "no CUDA code");
   expectFileRefused("/bin/sh", "no CUDA code");
   expectRefused("", "empty");
   expectRefused("__global__ void k() {}", "not CUDA code");

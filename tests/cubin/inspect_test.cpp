@@ -104,7 +104,7 @@ TEST_F(Inspect, SaysWhatLoadsOnAGb10) {
     EXPECT_EQ(status(bench.ptx("trivial", target)), ptxLoads ? 0 : 1) << target;
   }
   EXPECT_THAT(bench.cts({"inspect", "trivial.sm_120a.cubin", "--for", "12.1"}).output,
-              AllOf(HasSubstr("12.0 exactly"), HasSubstr("arch=compute_121,code=sm_121")));
+              AllOf(HasSubstr("12.0 exactly"), HasSubstr("arch=compute_121a,code=sm_121a")));
   EXPECT_THAT(bench.cts({"inspect", "trivial.sm_90.ptx", "--for", "sm_121a"}).output,
               HasSubstr("a driver that knows PTX ISA 8.8"));
 }

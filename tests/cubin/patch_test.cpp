@@ -216,7 +216,9 @@ TEST_F(Patch, CommandNamesWhatIsWrongAndWritesNothing) {
                             {{in, "--drop-info", "0x100"}, "--drop-info: '0x100'"},
                             {{in, "--set-compat", "2"}, "--set-compat: '2'"},
                             {{"cut", "--to", "sm_121a"}, "cut: truncated"},
-                            {{bench.fatbin("none"), "--to", "sm_121a"}, "inspect --extract"}}) {
+                            {{bench.fatbin("none"), "--drop-info", "1"}, "inspect --extract"},
+                            {{bench.ptx("trivial", "sm_120a"), "--to", "sm_121a"}, ".target line"},
+                            {{in, "--to", "sm_121a", "--from", "sm_120a"}, "only one target"}}) {
     arguments.insert(arguments.begin(), {"patch", "-o", "out"});
     const ProcessResult result = bench.cts(arguments);
     EXPECT_EQ(result.status.code, 2) << cause;

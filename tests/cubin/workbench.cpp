@@ -38,6 +38,31 @@ std::string Workbench::fatbin(const std::string& mode) const {
   return name;
 }
 
+std::string Workbench::module(const std::vector<std::string>& kernels,
+                              const std::vector<std::string>& targets) const {
+  const std::string name = kernels.front() + '.' + join(targets, ".") + ".fatbin";
+  std::vector<std::string> command{"fatbinary", "-64", "--create=" + name};
+  for (const std::string& target : targets) {
+    const std::string sample = read(ptx("trivial", target));
+    const size_t entry = sample.find(".visible");
+    std::string text = sample.substr(0, entry);
+    for (const std::string& kernel : kernels)
+      text += replaced(sample.substr(entry), "trivial", kernel);
+    write("module.ptx", text);
+    succeed({"ptxas", "-arch", target, "module.ptx", "-o", target + ".cubin"});
+    command.push_back("--image3=kind=elf,sm=" + target.substr(3) + ",file=" + target + ".cubin");
+  }
+  succeed(command);
+  return name;
+}
+
+std::string Workbench::library(const std::string& name,
+                               const std::vector<std::string>& fatbins) const {
+  std::filesystem::create_directories(path(name).parent_path());
+  succeed({"c++", "-shared", "-nostdlib", object("library.o", ".nv_fatbin", fatbins), "-o", name});
+  return name;
+}
+
 std::string Workbench::object(const std::string& name, const std::string& section,
                               const std::vector<std::string>& files,
                               std::vector<std::string> compiler) const {
@@ -72,6 +97,11 @@ JsonReader Workbench::inspect(std::vector<std::string> arguments) const {
   const ProcessResult result = cts(arguments);
   if (result.output.empty()) throw std::runtime_error(result.errors);
   return JsonReader::parse(result.output, "the output of inspect");
+}
+
+ProcessResult Workbench::inspectForGb10(std::vector<std::string> arguments) const {
+  arguments.insert(arguments.begin(), {"inspect", "--for", "sm_121"});
+  return cts(arguments);
 }
 
 std::vector<std::string> imagesOf(const JsonReader& inspection) {

@@ -22,6 +22,11 @@ class Workbench : public Sandbox {
   /// Holds `trivial` as cubins for sm_90a and sm_120f and as PTX for sm_100a. The mode is
   /// fatbinary's: none, speed (LZ4) or size (zstd).
   std::string fatbin(const std::string& mode) const;
+  /// A fatbin of `trivial` under each of these names, with a cubin for each target.
+  std::string module(const std::vector<std::string>& kernels,
+                     const std::vector<std::string>& targets) const;
+  /// A shared library with these fatbins.
+  std::string library(const std::string& name, const std::vector<std::string>& fatbins) const;
   /// An object file with these files back to back in one section.
   std::string object(const std::string& name, const std::string& section,
                      const std::vector<std::string>& files,
@@ -33,6 +38,8 @@ class Workbench : public Sandbox {
   bool has(const std::string& program) const;
   /// The output of `inspect --json`.
   JsonReader inspect(std::vector<std::string> arguments) const;
+  /// Runs `inspect --for sm_121`.
+  ProcessResult inspectForGb10(std::vector<std::string> arguments) const;
 };
 
 /// "cubin sm_90a", and " loads" or " refused" if that was asked, for each image.

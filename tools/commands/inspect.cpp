@@ -74,7 +74,7 @@ class InspectCommand : public Command {
   }
 
   bool fails(const KernelFates& fates) const {
-    return isStrict_ ? fates.answer() == Answer::kBroken : fates.hasOnlyLostKernels();
+    return isStrict_ ? fates.answer() >= Answer::kPartlyEmptied : fates.hasOnlyLostKernels();
   }
 
   Exit inspectOne(Inspection inspection) const {

@@ -54,8 +54,13 @@ struct Casualty {
 };
 
 /// From the best to the worst.
-enum class Answer { kNoKernels, kFine, kCannotTell, kBroken };
+enum class Answer { kNoKernels, kFine, kCannotTell, kPartlyEmptied, kBroken };
 std::string_view nameOf(Answer answer);
+/// "Partly emptied".
+std::string titleOf(Answer answer);
+
+constexpr const char* kOnEmptiedKernels =
+    "They matter only if the program calls them on this device, which no file shows.";
 
 /// What becomes of a file's kernels on the device.
 struct KernelFates {
@@ -79,8 +84,9 @@ struct KernelFates {
   }
   Answer answer() const {
     if (!doubt.empty()) return Answer::kCannotTell;
-    if (!casualties.empty()) return Answer::kBroken;
-    return working > 0 ? Answer::kFine : Answer::kNoKernels;
+    if (casualties.empty()) return working > 0 ? Answer::kFine : Answer::kNoKernels;
+    const bool areAllEmptied = count(Casualty::Kind::kEmptied) == casualties.size();
+    return areAllEmptied && working > 0 ? Answer::kPartlyEmptied : Answer::kBroken;
   }
 };
 

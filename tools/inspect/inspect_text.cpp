@@ -181,9 +181,10 @@ void printConclusion(const Inspection& inspection, const InspectOptions& options
     printTo(stdout, "\nThere is no kernel in it. Code loads on {} for {} of {}.\n", device,
             inspection.loadableModules, counted(inspection.contents.modules, "module"));
   } else {
-    printTo(stdout, "\n{} on {}: {} will load{}.\n", fates.casualties.empty() ? "Fine" : "Broken",
-            device, counted(fates.working, "kernel"),
+    printTo(stdout, "\n{} on {}: {} will load{}.\n", titleOf(fates.answer()), device,
+            counted(fates.working, "kernel"),
             fates.casualties.empty() ? "" : "; " + countsOf(fates.casualties));
+    if (fates.answer() == Answer::kPartlyEmptied) printTo(stdout, "{}\n", kOnEmptiedKernels);
     printVariants(fates);
     printCaveats(inspection, options);
   }

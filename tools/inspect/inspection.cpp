@@ -6,6 +6,7 @@
 #include "fixtures/cubin/device_fit.h"
 #include "support/error.h"
 #include "support/parallel.h"
+#include "support/text.h"
 #include "tools/inspect/inspect.h"
 #include "tools/inspect/kernel_fates.h"
 
@@ -98,7 +99,14 @@ void lookInside(Inspection& inspection, const InspectOptions& options) {
 }  // namespace
 
 std::string_view nameOf(Answer answer) {
-  return std::array{"no_kernels", "fine", "cannot_tell", "broken"}.at(static_cast<size_t>(answer));
+  return std::array{"no_kernels", "fine", "cannot_tell", "partly_emptied", "broken"}.at(
+      static_cast<size_t>(answer));
+}
+
+std::string titleOf(Answer answer) {
+  std::string title = replaced(std::string(nameOf(answer)), "_", " ");
+  title.front() = static_cast<char>(std::toupper(title.front()));
+  return title;
 }
 
 void inspectImages(Inspection& inspection, const InspectOptions& options) {

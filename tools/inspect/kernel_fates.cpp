@@ -1,5 +1,6 @@
 #include "tools/inspect/kernel_fates.h"
 
+#include <climits>
 #include <map>
 #include <set>
 #include <unordered_set>
@@ -22,6 +23,7 @@ struct Module {
   /// Of its images, as in "sm_90a".
   std::set<std::string> targets;
   std::set<int> generations;
+  int oldestSm = INT_MAX;
   bool hasSuffix = false;
 };
 
@@ -33,6 +35,7 @@ std::vector<Module> modulesWithKernels(const Inspection& inspection) {
     if (inspected.standsForModule) module.chosen = &inspected;
     module.targets.insert(inspected.image.target.name());
     module.hasSuffix |= inspected.image.target.suffix != Target::Suffix::kNone;
+    module.oldestSm = std::min(module.oldestSm, inspected.image.target.sm);
     module.generations.insert(inspected.image.target.sm / 10);
   }
   std::erase_if(modules, [](const Module& module) { return module.chosen->kernels.empty(); });
@@ -51,7 +54,8 @@ bool works(const Module& module, const InspectedKernel& kernel) {
 /// What a file's working kernels show of it.
 class Library {
  public:
-  Library(const std::vector<Module>& modules, int deviceSm) : generation_(deviceSm / 10) {
+  Library(const std::vector<Module>& modules, int deviceSm)
+      : sm_(deviceSm), generation_(deviceSm / 10) {
     std::map<int, size_t> dedicatedKernels;
     for (const Module& module : modules) {
       const bool loads = !module.chosen->refusal;
@@ -78,38 +82,54 @@ class Library {
   bool keepsAsVariant(const Module& module, const std::string& name) {
     if (!hasWorkingCode()) return false;
     if (names_.contains(name)) return true;
-    const bool isRefused = module.chosen->refusal.has_value();
-        std::set<int> meantFor = generationsNumberedIn(name);
+    std::set<int> meantFor = generationsNumberedIn(name);
     if (isBuiltBroadly_) meantFor.merge(generationsNamedIn(name));
-    if (isRefused) {
+    if (module.chosen->refusal) {
+      const bool isForNewerDevices = module.oldestSm > sm_;
+      if (isForNewerDevices && (choosesByGeneration_ || (isLarge() && !module.hasSuffix)))
+        return true;
       // Code for sm_120a alone is the usual mistake.
       if (module.generations.contains(generation_)) return false;
-      const bool wasSingledOut = isBuiltBroadly_ && names_.size() >= kKernelsOfASet && module.generations.size() == 1;
-      return choosesByGeneration_ || wasSingledOut || std::ranges::includes(meantFor, module.generations);
+      return choosesByGeneration_ || wasSingledOut(module) ||
+             std::ranges::includes(meantFor, module.generations);
     }
     // A kernel's name also has the older generations whose parts it is made of.
     if (!meantFor.empty()) return *meantFor.rbegin() != generation_ || choosesByGeneration_;
-    return choosesByGeneration_ || (isBuiltBroadly_ && templates().contains(baseNameOf(name)));
-}
+    return choosesByGeneration_ || (isBuiltBroadly_ && stems().contains(baseNameOf(name)));
+  }
 
  private:
   static constexpr size_t kSeveral = 3;
   static constexpr size_t kKernelsOfASet = 16;
+  static constexpr int kOldestGenerationOfCuda13 = 7;
 
-  /// Those with an instance that works. Libraries build many instances that do nothing.
-  const std::unordered_set<std::string>& templates() {
-    if (templates_.empty()) {
-      for (const std::string_view name : names_) templates_.insert(baseNameOf(std::string(name)));
-    }
-    return templates_;
+  bool isLarge() const { return isBuiltBroadly_ && names_.size() >= kKernelsOfASet; }
+
+  /// A large library has such modules on purpose.
+  bool wasSingledOut(const Module& module) const {
+    return isLarge() && (module.generations.size() == 1 ||
+                         *module.generations.rbegin() < kOldestGenerationOfCuda13);
   }
 
+  /// Of the kernels that work. Libraries build many instances of a template that do nothing, and
+  /// keep an emptied `symv` beside the `symv_sm90` that has replaced it.
+  const std::unordered_set<std::string>& stems() {
+    if (!stems_.empty()) return stems_;
+    for (const std::string_view name : names_) {
+      const std::string base = baseNameOf(std::string(name));
+      stems_.insert({base, base.substr(0, generationsNumberedIn(base).empty() ? base.npos
+                                                                              : base.find("_sm"))});
+    }
+    return stems_;
+  }
+
+  int sm_;
   int generation_;
   /// Some of its code loads here and is built for several generations.
   bool isBuiltBroadly_ = false;
   bool choosesByGeneration_ = false;
   std::unordered_set<std::string_view> names_;
-  std::unordered_set<std::string> templates_;
+  std::unordered_set<std::string> stems_;
 };
 
 std::string adviceOnLoss(const Module& module, const KernelInfo& kernel, int deviceSm) {

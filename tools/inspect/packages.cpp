@@ -1,11 +1,27 @@
 #include "tools/inspect/packages.h"
 
+#include "support/error.h"
+#include "support/json_reader.h"
 #include "support/text.h"
 #include "tools/inspect/walk.h"
 
 namespace gb10 {
 
+namespace {
+
 namespace fs = std::filesystem;
+
+void addCondaRecord(const Path& file, std::map<std::string, std::string>& owners) try {
+  const JsonReader record = JsonReader::open(file);
+  const std::string name = record.at("name").text() + ' ' + record.at("version").text();
+  for (const std::string& path : record.at("files").texts()) {
+    if (!isSurelyNoGpuCode(path)) owners.emplace(path, name);
+  }
+} catch (const InputError&) {
+  // Not every file there is a record, and without one a file goes by its own name.
+}
+
+}  // namespace
 
 std::string Packages::nameOfDistribution(const Path& path) {
   std::vector<std::string> parts = split(path.stem().string(), '-');
@@ -25,6 +41,8 @@ const std::map<std::string, std::string>& Packages::recordsIn(const Path& folder
       if (!isSurelyNoGpuCode(path)) place->second.emplace(path, name);
     }
   }
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder / "conda-meta", unreadable))
+    addCondaRecord(entry.path(), place->second);
   return place->second;
 }
 

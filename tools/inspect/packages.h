@@ -10,8 +10,8 @@ namespace gb10 {
 /// Finds out whose a file is.
 class Packages {
  public:
-  /// The Python distribution whose RECORD lists the file. Or else the folder under site-packages,
-  /// or under `root`, that holds it, or else its own name.
+  /// The Python distribution or conda package whose record lists the file. Or else the folder under
+  /// site-packages, or under `root`, that holds it, or else its own name.
   std::string ownerOf(const Path& file, const Path& root);
 
   /// "torch 2.11.0", from the name of a wheel or a .dist-info folder.

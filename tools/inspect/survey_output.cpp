@@ -30,14 +30,14 @@ void printList(std::string_view title, const std::vector<std::string>& names) {
   printTo(stdout, "{}\n", line);
 }
 
-void printBroken(const std::string& name, const Survey::Package& package) {
+void printCasualties(const std::string& name, const Survey::Package& package) {
   constexpr size_t kMostNamed = 3;
   constexpr size_t kNameBytes = 70;
   std::vector<Casualty> all;
   std::vector<std::string> lines;
   std::set<std::string> advice;
   for (const Inspection& file : package.files) {
-    if (file.fates.answer() != Answer::kBroken) continue;
+    if (file.fates.answer() < Answer::kPartlyEmptied) continue;
     for (const Casualty& casualty : file.fates.casualties) {
       all.push_back({casualty.kind});
       advice.insert(casualty.advice);
@@ -47,10 +47,12 @@ void printBroken(const std::string& name, const Survey::Package& package) {
                                     oneLine(casualty.why, kLineBytes)));
     }
   }
-  printTo(stdout, "\nBroken: {}. {}.\n", oneLine(name, kLineBytes), countsOf(all));
+  printTo(stdout, "\n{}: {}. {}.\n", titleOf(package.answer()), oneLine(name, kLineBytes),
+          countsOf(all));
   for (const std::string& line : lines) printTo(stdout, "  {}\n", line);
   if (all.size() > lines.size())
     printTo(stdout, "  and {} more, which --json names\n", all.size() - lines.size());
+  if (package.answer() == Answer::kPartlyEmptied) printTo(stdout, "  {}\n", kOnEmptiedKernels);
   for (const std::string& line : advice) printTo(stdout, "  {}\n", line);
 }
 
@@ -78,7 +80,7 @@ void printAnswers(const Survey& survey) {
             counted(variants, "kernel"), variants == 1 ? "is" : "are");
   for (const std::string& doubt : doubts) printTo(stdout, "{}\n", doubt);
   for (const auto& [name, package] : survey.packages) {
-    if (package.answer() == Answer::kBroken) printBroken(name, package);
+    if (package.answer() >= Answer::kPartlyEmptied) printCasualties(name, package);
   }
 }
 

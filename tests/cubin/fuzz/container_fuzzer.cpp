@@ -1,25 +1,43 @@
-// Reads fatbins, host files and archives, and what they hold, as `inspect --kernels --for` does.
+// Reads fatbins, host files and archives, and what they hold, as `inspect --kernels --for` does,
+// and retargets them as `patch` does.
 
+#include <cstdlib>
+
+#include "fixtures/cubin/container_patch.h"
 #include "fixtures/cubin/device_fit.h"
+#include "fixtures/cubin/hidden_code.h"
 #include "fixtures/cubin/image.h"
 #include "support/bytes.h"
 #include "support/error.h"
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  try {
-    const gb10::FileContents contents = gb10::findImages({data, size});
-    for (const gb10::GpuImage& image : contents.images) {
-      // Copying the names lets the sanitizer check that they lie inside the file.
-      const volatile size_t length =
-          (std::string(image.archiveMember) + std::string(image.source)).find('\n');
-      static_cast<void>(length);
-      gb10::whyImageIsRefused(image, 121);
-      for (const gb10::KernelInfo& kernel : gb10::readKernels(image)) {
-        gb10::limitsPassed(kernel, 121, 0);
-      }
-    }
-  } catch (const gb10::InputError&) {
-    return 0;
+namespace gb10 {
+namespace {
+
+void inspect(ByteView file) try {
+  signOfHiddenCode(file);
+  const FileContents contents = findImages(file);
+  contents.hiddenCode();
+  for (const GpuImage& image : contents.images) {
+    // Copying the names lets the sanitizer check that they lie inside the file.
+    const volatile size_t length =
+        (std::string(image.archiveMember) + std::string(image.source)).find('\n');
+    static_cast<void>(length);
+    whyImageIsRefused(image, 121);
+    for (const KernelInfo& kernel : readKernels(image)) limitsPassed(kernel, 121, 0);
   }
+} catch (const InputError&) {
+}
+
+void retarget(ByteView file) try {
+  if (retargetContainer(file, Target::nativeTo(121), {}).file.size() != file.size()) std::abort();
+} catch (const InputError&) {
+}
+
+}  // namespace
+}  // namespace gb10
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  gb10::inspect({data, size});
+  gb10::retarget({data, size});
   return 0;
 }

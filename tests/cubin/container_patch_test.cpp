@@ -1,0 +1,109 @@
+// `patch` on fatbins and host libraries.
+
+#include <gmock/gmock.h>
+
+#include "fixtures/cubin/fields.h"
+#include "fixtures/cubin/image.h"
+#include "tests/cubin/workbench.h"
+
+namespace gb10 {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class ContainerPatch : public testing::Test {
+ protected:
+  /// `resources` for Hopper, for the target, and as PTX.
+  std::string fatbin(const std::string& target, const std::string& mode) const {
+    const std::string name = target + '.' + mode + ".fatbin";
+    bench.write("k.cubin", bench.read(bench.cubin("resources", target)));
+    bench.succeed({"fatbinary", "-64", "--create=" + name, "--compress-all",
+                   "--compress-mode=" + mode,
+                   "--image3=kind=elf,sm=90a,file=" + bench.cubin("resources", "sm_90a"),
+                   "--image3=kind=elf,sm=" + target.substr(3) + ",file=k.cubin",
+                   "--image3=kind=ptx,sm=120a,file=" + bench.ptx("resources", "sm_120a")});
+    return name;
+  }
+
+  ProcessResult patch(const std::string& file, std::vector<std::string> more = {}) const {
+    more.insert(more.begin(), {"patch", file, "-o", "out", "--to", "sm_121a"});
+    return bench.cts(more);
+  }
+
+  std::vector<std::string> imagesOnGb10(const std::string& file) const {
+    return imagesOf(bench.inspect({file, "--for", "sm_121"}));
+  }
+
+  void expectRefused(const ProcessResult& result, const std::string& cause) const {
+    EXPECT_EQ(result.status.code, 2);
+    EXPECT_THAT(result.errors, HasSubstr(cause));
+    EXPECT_FALSE(std::filesystem::exists(bench.path("out")));
+  }
+
+  Workbench bench;
+};
+
+TEST_F(ContainerPatch, GivesWhatTheToolkitBuildsForTheTarget) {
+  ASSERT_EQ(patch(fatbin("sm_120a", "none")).status.code, 0);
+  EXPECT_TRUE(bench.bytes("out") == bench.bytes(fatbin("sm_121a", "none")));
+}
+
+TEST_F(ContainerPatch, ChangesNothingInALibraryButTheRefusedImages) {
+  const Bytes native = bench.bytes(bench.cubin("resources", "sm_121a"));
+  for (const std::string mode : {"none", "speed", "size"}) {
+    const ProcessResult result = patch(bench.library("lib.so", {fatbin("sm_120a", mode)}));
+    ASSERT_EQ(result.status.code, 0) << mode << result.errors;
+    EXPECT_THAT(result.output, AllOf(HasSubstr("Known:"), HasSubstr("Not known:")));
+    EXPECT_THAT(imagesOnGb10("out"), ElementsAre("cubin sm_90a refused", "cubin sm_121a loads",
+                                                 "ptx compute_120a refused"));
+    Bytes expected = bench.bytes("lib.so");
+    const Bytes patched = bench.bytes("out");
+    const GpuImage image = findImages(patched).images.at(1);
+    EXPECT_TRUE(unpack(image) == native) << mode;
+    std::ranges::copy(image.entry, &expected.at(offsetIn(patched, image.entry)));
+    EXPECT_TRUE(patched == expected) << mode;
+    EXPECT_EQ(bench.run({"test", "-x", "out"}).status.code, 0);
+  }
+}
+
+TEST_F(ContainerPatch, CuobjdumpReadsTheResult) {
+  if (!bench.has("cuobjdump")) GTEST_SKIP() << "cuobjdump is not in PATH";
+  for (const std::string mode : {"speed", "size"}) {
+    ASSERT_EQ(patch(bench.library("lib.so", {fatbin("sm_120a", mode)})).status.code, 0);
+    bench.succeed({"cuobjdump", "--extract-elf", "all", "out"});
+    EXPECT_TRUE(bench.bytes("out.2.sm_121a.cubin") ==
+                bench.bytes(bench.cubin("resources", "sm_121a")));
+  }
+}
+
+TEST_F(ContainerPatch, LeavesAModuleThatHasItsOwnCodeForTheDevice) {
+  bench.library("lib.so", {bench.module({"served"}, {"sm_120a", "sm_121a"}),
+                           bench.module({"lost"}, {"sm_120a"})});
+  EXPECT_THAT(patch("lib.so").output, HasSubstr("1 cubin with 1 kernel relabelled"));
+  EXPECT_THAT(imagesOnGb10("out"),
+              ElementsAre("cubin sm_120a refused", "cubin sm_121a loads", "cubin sm_121a loads"));
+
+  const std::string loads = bench.module({"k"}, {"sm_90", "sm_120"});
+  EXPECT_THAT(patch(loads).output, HasSubstr("unchanged"));
+  EXPECT_TRUE(bench.bytes("out") == bench.bytes(loads));
+}
+
+TEST_F(ContainerPatch, TakesAnotherGenerationOnlyIfItIsClearWhich) {
+  const std::string several = bench.module({"k"}, {"sm_90", "sm_100a"});
+  expectRefused(patch(several), "only sm_90, sm_100a");
+  expectRefused(patch(several, {"--from", "sm_80"}), "no sm_80 cubin");
+  EXPECT_THAT(patch(several, {"--from", "sm_90"}).errors, HasSubstr("warning"));
+  EXPECT_THAT(imagesOnGb10("out"), ElementsAre("cubin sm_121a loads", "cubin sm_100a refused"));
+}
+
+TEST_F(ContainerPatch, RefusesWhatHasNoMachineCode) {
+  bench.succeed({"fatbinary", "-64", "--create=ptx.fatbin",
+                 "--image3=kind=ptx,sm=120a,file=" + bench.ptx("trivial", "sm_120a")});
+  expectRefused(patch("ptx.fatbin"), "PTX and LTO IR cannot be retargeted");
+  expectRefused(patch("/bin/sh"), "no CUDA code");
+}
+
+}  // namespace
+}  // namespace gb10
