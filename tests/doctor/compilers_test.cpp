@@ -126,6 +126,15 @@ TEST_F(Compilers, TritonIsGivenTheVariableThatItsReleaseReads) {
   expectRemedyToWork("TRITON_PTXAS_BLACKWELL_PATH");
 }
 
+TEST_F(Compilers, ATritonThatBringsNoPtxasNeedsOneOfTheRightName) {
+  installTriton("3.6.0");
+  std::filesystem::remove_all(box.path(package("triton/backends/nvidia/bin")));
+  EXPECT_THAT(findings(), IsEmpty());
+  box.write(package("triton/backends/nvidia/compiler.py"), "knobs.nvidia.ptxas_blackwell");
+  EXPECT_THAT(findings(), ElementsAre("problem triton_ptxas"));
+  expectRemedyToWork("TRITON_PTXAS_BLACKWELL_PATH");
+}
+
 TEST_F(Compilers, AnOldTritonIsNotGivenAPtxasThatItRefuses) {
   installTriton("3.4.0");
   writePtxas(package("nvidia/cu13/bin/ptxas"), "13.0.88", true);

@@ -67,6 +67,7 @@ std::vector<Compiler> findCompilers(const PythonEnvironment& python) {
   }
   search.addPython(python);
   for (const Path folder : foldersOf("PATH")) {
+    search.addPtxas(folder / "ptxas-blackwell", "PATH");
     if (!isProgram(folder / "ptxas")) continue;
     search.addPtxas(folder / "ptxas", "PATH");
     search.addTree((folder / "..").lexically_normal(), "PATH");

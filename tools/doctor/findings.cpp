@@ -158,8 +158,21 @@ class Diagnosis {
                            "Unset it, or set it to the program itself"});
       used = nullptr;
     }
-    if (used == nullptr) used = compilerAt(triton.bundledPtxas(found_.judgedSm()));
-    reportMisfit(used, "triton_ptxas", "Triton uses", remedyForTriton(triton, variable));
+    const Path bundled = triton.bundledPtxas(found_.judgedSm());
+    // conda-forge's Triton brings none, and looks for one of that name.
+    for (const Path& path : {bundled, findInPath(bundled.filename().string()),
+                             found_.python.prefix / "bin" / bundled.filename()}) {
+      if (used == nullptr) used = compilerAt(path);
+    }
+    const std::string remedy = remedyForTriton(triton, variable);
+    if (used != nullptr) {
+      reportMisfit(used, "triton_ptxas", "Triton uses", remedy);
+      return;
+    }
+    findings_.push_back({hasGpu(), "triton_ptxas",
+                         fmt::format("Triton needs a program named {} for {}, and has none",
+                                     bundled.filename().string(), gpu_),
+                         remedy});
   }
 
   /// Which of several a program loads cannot be told from outside, so beside one that fits, the
