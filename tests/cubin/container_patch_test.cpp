@@ -78,6 +78,68 @@ TEST_F(ContainerPatch, CuobjdumpReadsTheResult) {
   }
 }
 
+/// With a cubin that no setting of zstd packs as tightly once it is patched.
+class TightFatbin : public ContainerPatch {
+ protected:
+  TightFatbin() {
+    // A second copy costs next to nothing while it equals the first.
+    const std::string cubin = bench.read(bench.cubin("trivial", "sm_120a"));
+    bench.write("tight.cubin", cubin + cubin);
+    bench.succeed({"fatbinary", "-64", "--create=tight.fatbin", "--compress-all",
+                   "--compress-mode=size", "--image3=kind=elf,sm=120a,file=tight.cubin",
+                   "--image3=kind=ptx,sm=120a,file=trivial.sm_120a.ptx"});
+    bench.write("two.fatbin", bench.read("tight.fatbin") + bench.read("tight.fatbin"));
+  }
+
+  /// Holds both fatbins as nvcc's code does. Its `main` writes out what the records point to.
+  void link(const std::string& name, std::vector<std::string> options) const {
+    bench.write("records.s", R"(.section .note.GNU-stack,""
+      .section .nv_fatbin,"a"; .balign 8; 1: .incbin "tight.fatbin"; 2: .incbin "tight.fatbin"
+      .section .nvFatBinSegment,"aw"; .balign 8; .globl records; .hidden records
+      records: .quad 0x1466243b1, 1b, 0, 0x1466243b1, 2b, 0
+    )");
+    bench.write("main.cpp", R"(#include <cstdio>
+      #include <initializer_list>
+      extern "C" { extern const long* records[]; }
+      char zeroed[1 << 20];
+      int main() try { throw 0; } catch (int) {
+        for (const int at : {1, 4}) std::fwrite(records[at], 1, 16 + records[at][1], stdout);
+      })");
+    options.insert(options.begin(), {"c++", "records.s", "main.cpp", "-o", name});
+    bench.succeed(options);
+  }
+};
+
+TEST_F(TightFatbin, IsRefusedUnlessItMayGrow) {
+  expectRefused(patch("two.fatbin"), "does not fit");
+  EXPECT_THAT(patch("two.fatbin", {"--grow"}).output, HasSubstr("It has grown by"));
+  const Bytes grown = bench.bytes("out");
+  const Bytes before = bench.bytes("two.fatbin");
+  const std::vector<GpuImage> images = findImages(grown).images;
+  ASSERT_EQ(images.size(), 4u);
+  EXPECT_EQ(readCubin(unpack(images[2])).target.name(), "sm_121a");
+  EXPECT_TRUE(std::ranges::equal(images[3].entry, findImages(before).images[3].entry));
+}
+
+TEST_F(TightFatbin, AProgramOrLibraryThatHasGrownRunsAndFindsTheNewCode) {
+  ASSERT_EQ(patch("two.fatbin", {"--grow"}).status.code, 0);
+  const std::string expected = bench.read("out");
+  for (const std::string kind : {"-pie", "-no-pie", "-shared"}) {
+    link("linked", {"-fPIC", kind});
+    ASSERT_EQ(patch("linked", {"--grow"}).status.code, 0) << kind;
+    if (kind == "-shared") bench.succeed({"c++", "./out", "-o", "user"});
+    EXPECT_TRUE(bench.succeed({kind == "-shared" ? "./user" : "./out"}) == expected) << kind;
+    EXPECT_THAT(imagesOnGb10("out"), testing::Contains("cubin sm_121a loads").Times(2));
+  }
+}
+
+TEST_F(TightFatbin, CannotGrowWhereNoRecordPointsToIt) {
+  expectRefused(patch(bench.library("lib.so", {"tight.fatbin"}), {"--grow"}), "cannot be moved");
+  expectRefused(patch("library.o", {"--grow"}), "linked file");
+  expectRefused(patch(bench.object("data.o", ".data", {"tight.fatbin"}), {"--grow"}),
+                "lie outside");
+}
+
 TEST_F(ContainerPatch, LeavesAModuleThatHasItsOwnCodeForTheDevice) {
   bench.library("lib.so", {bench.module({"served"}, {"sm_120a", "sm_121a"}),
                            bench.module({"lost"}, {"sm_120a"})});

@@ -218,7 +218,7 @@ TEST_F(Patch, CommandNamesWhatIsWrongAndWritesNothing) {
                             {{"cut", "--to", "sm_121a"}, "cut: truncated"},
                             {{bench.fatbin("none"), "--drop-info", "1"}, "inspect --extract"},
                             {{bench.ptx("trivial", "sm_120a"), "--to", "sm_121a"}, ".target line"},
-                            {{in, "--to", "sm_121a", "--from", "sm_120a"}, "only one target"}}) {
+                            {{in, "--to", "sm_121a", "--from", "sm_120a"}, "this is one cubin"}}) {
     arguments.insert(arguments.begin(), {"patch", "-o", "out"});
     const ProcessResult result = bench.cts(arguments);
     EXPECT_EQ(result.status.code, 2) << cause;

@@ -44,6 +44,9 @@ class PatchCommand : public Command {
     arguments.text("--to", target_, "TARGET", "Relabel it for this target, such as sm_121a");
     arguments.text("--from", source_, "TARGET",
                    "In a fatbin or a library: the cubins to relabel, if that is not plain");
+    arguments.flag("--grow", mayGrow_,
+                   "In a fatbin or a library: let the file get longer if a packed cubin does not "
+                   "fit its place");
     arguments.flag("--sm-byte-only", steps_.smByteOnly,
                    "With --to: change only the SM number in the ELF header");
     arguments.texts("--define-symbol", steps_.defineSymbols, "NAME",
@@ -81,8 +84,8 @@ class PatchCommand : public Command {
 
   /// These two give the warnings.
   std::vector<std::string> patchLoneCubin(ByteView image) const {
-    if (!source_.empty())
-      throw InputError("--from is for a fatbin or a library, and a cubin has only one target");
+    if (!source_.empty() || mayGrow_)
+      throw InputError("--from and --grow are for a fatbin or a library, and this is one cubin");
     const PatchResult result = namingInput([&] {
       if (image.size() > kMaxImageBytes)
         throw InputError(fmt::format("past the limit of {} MiB", kMaxImageBytes >> 20));
@@ -109,7 +112,7 @@ class PatchCommand : public Command {
             "not a cubin, so it takes --to alone. To get its cubins out, use gb10-cts inspect "
             "--extract");
       }
-      return retargetContainer(file, *steps_.target, from);
+      return retargetContainer(file, {*steps_.target, from, mayGrow_});
     });
     const std::filesystem::perms permissions = std::filesystem::status(input_).permissions();
     writeFileAtomically(output_, asText(result.file));
@@ -131,17 +134,21 @@ class PatchCommand : public Command {
         "{}: {} with {} relabelled from {} to {}. No instruction, PTX or host code has changed.\n",
         output_, counted(result.images.size(), "cubin"), counted(kernels, "kernel"), source.name(),
         to.name());
+    if (result.file.size() != file.size())
+      printTo(listing(), "It has grown by {}.\n",
+              counted(result.file.size() - file.size(), "byte"));
     if (source.sm / 10 == 12 && to.sm / 10 == 12) {
-      printTo(listing(),
-              "Known: CUDA 13.0 has given sm_120a and sm_121a the same machine code in every "
-              "kernel compared.\n"
-              "Not known: whether that holds for these kernels. NVIDIA does not promise it, and no "
-              "GB10 has run such a file.\n");
+      printTo(
+          listing(),
+          "Known: a GB10 is meant to run sm_120 and sm_120f code, and where libraries ship both "
+          "sm_120a and sm_121a, nine kernels in ten have the same machine code.\n"
+          "Not known: whether these kernels do. NVIDIA does not promise that they work, and no "
+          "GB10 has run such a file.\n");
     }
     printTo(listing(),
             "Host code that tests the compute capability may still refuse the device. Check the "
             "results.\n");
-    return result.warnings;
+    return {result.warnings.begin(), result.warnings.end()};
   }
 
   static std::optional<Target> targetOf(std::string_view option, const std::string& text) {
@@ -182,6 +189,7 @@ class PatchCommand : public Command {
   std::vector<std::string> dropped_;
   std::vector<std::string> zeroed_;
   std::vector<std::string> compat_;
+  bool mayGrow_ = false;
   PatchSteps steps_;
 };
 

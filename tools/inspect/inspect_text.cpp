@@ -140,9 +140,11 @@ void printCasualties(const Inspection& inspection, const InspectOptions& options
   constexpr size_t kNameBytes = 200;
   const std::vector<Casualty>& casualties = inspection.fates.casualties;
   const size_t most = options.listsKernels ? SIZE_MAX : kMostNamed;
+  const char* const lost = inspection.contents.format == "ptx"
+                               ? "Lost kernels"
+                               : "Lost kernels, which fail with \"no kernel image is available\"";
   for (const auto& [kind, title] :
-       {std::pair{Casualty::Kind::kLost,
-                  "Lost kernels, which fail with \"no kernel image is available\""},
+       {std::pair{Casualty::Kind::kLost, lost},
         {Casualty::Kind::kEmptied, "Emptied kernels, which load and do no work"}}) {
     size_t count = 0;
     for (const Casualty& casualty : casualties) {

@@ -110,7 +110,7 @@ void printAsText(const Survey& survey, const InspectOptions& options) {
       printTo(stdout, "\n");
     }
   }
-  printTo(stdout, "CUDA code is in {} of {}{}\n\n", counted(files, "file"),
+  printTo(stdout, "CUDA code is in {} of {}{}\n", counted(files, "file"),
           counted(survey.packages.size(), "package"),
           options.device ? ". On " + options.device->name() + ':' : ":");
   (options.device ? printAnswers : printTargets)(survey);

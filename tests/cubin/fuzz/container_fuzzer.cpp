@@ -28,8 +28,10 @@ void inspect(ByteView file) try {
 } catch (const InputError&) {
 }
 
-void retarget(ByteView file) try {
-  if (retargetContainer(file, Target::nativeTo(121), {}).file.size() != file.size()) std::abort();
+void retarget(ByteView file, bool mayGrow) try {
+  const size_t size =
+      retargetContainer(file, {.to = Target::nativeTo(121), .mayGrow = mayGrow}).file.size();
+  if (size < file.size() || (size > file.size() && !mayGrow)) std::abort();
 } catch (const InputError&) {
 }
 
@@ -38,6 +40,7 @@ void retarget(ByteView file) try {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   gb10::inspect({data, size});
-  gb10::retarget({data, size});
+  // Without leave to grow, it spends most of its time in zstd.
+  gb10::retarget({data, size}, /*mayGrow=*/size % 8 != 7);
   return 0;
 }
