@@ -1,12 +1,42 @@
 #include "tools/inspect/walk.h"
 
-#include <deque>
+#include <algorithm>
+#include <utility>
 
 #include <sys/stat.h>
 
+#include "support/parallel.h"
+
 namespace gb10 {
+namespace {
 
 namespace fs = std::filesystem;
+
+struct Entry {
+  Path path;
+  bool isLink = false;
+  /// Of what it leads to.
+  struct stat status {};
+};
+
+struct Listing {
+  std::vector<Entry> entries;
+  std::error_code error;
+};
+
+Listing list(const Path& folder) {
+  Listing listing;
+  for (const fs::directory_entry& found : fs::directory_iterator(folder, listing.error)) {
+    std::error_code dangling;
+    if (isSurelyNoGpuCode(found.path().native()) && !found.is_directory(dangling)) continue;
+    Entry entry{found.path(), found.is_symlink(dangling)};
+    if (stat(entry.path.c_str(), &entry.status) == 0) listing.entries.push_back(std::move(entry));
+  }
+  std::ranges::sort(listing.entries, {}, &Entry::path);
+  return listing;
+}
+
+}  // namespace
 
 bool isSurelyNoGpuCode(std::string_view name) {
   static const std::set<std::string_view> kEndings = {
@@ -25,21 +55,27 @@ bool Walk::isNew(const Path& path) {
 std::vector<Path> Walk::filesUnder(const Path& root) {
   for (Path above = fs::canonical(root); above.has_relative_path();)
     isNew(above = above.parent_path());
+  isNew(root);
   std::vector<Path> files;
-  // Links wait until last, so that a file is shown under its own name.
-  std::deque<fs::directory_entry> waiting = {fs::directory_entry(root)};
-  while (!waiting.empty()) {
-    const fs::directory_entry next = std::move(waiting.front());
-    waiting.pop_front();
-    std::error_code error;
-    if (next.is_regular_file(error) && isNew(next)) files.push_back(next);
-    if (!next.is_directory(error) || (!isNew(next) && next.path() != root)) continue;
-    for (const fs::directory_entry& entry : fs::directory_iterator(next, error)) {
-      std::error_code dangling;
-      if (isSurelyNoGpuCode(entry.path().native()) && !entry.is_directory(dangling)) continue;
-      waiting.insert(entry.is_symlink(dangling) ? waiting.end() : waiting.begin(), entry);
+  std::vector<Path> folders = {root};
+  std::vector<Entry> links;
+  const auto take = [&](const Entry& entry) {
+    if (!seen_.emplace(entry.status.st_dev, entry.status.st_ino).second) return;
+    if (S_ISREG(entry.status.st_mode)) files.push_back(entry.path);
+    if (S_ISDIR(entry.status.st_mode)) folders.push_back(entry.path);
+  };
+  while (!folders.empty()) {
+    // An environment has thousands of folders, and a cold disk is slow to give each.
+    const std::vector<Path> level = std::exchange(folders, {});
+    std::vector<Listing> listings(level.size());
+    parallelFor(level.size(), [&](size_t index) { listings[index] = list(level[index]); });
+    for (size_t index = 0; index < level.size(); ++index) {
+      const auto& [entries, error] = listings[index];
+      if (error) unreadable.emplace_back(level[index], error.message());
+      for (const Entry& entry : entries) entry.isLink ? links.push_back(entry) : take(entry);
     }
-    if (error) unreadable.emplace_back(next.path(), error.message());
+    // Links wait until last, so that a file is shown under its own name.
+    if (folders.empty()) std::ranges::for_each(std::exchange(links, {}), take);
   }
   return files;
 }

@@ -13,7 +13,7 @@ bool looksLikeZip(ByteView bytes);
 /// A zip file, such as a Python wheel. One thread may use it. Throws InputError.
 class Wheel {
  public:
-  /// docs/cubins.md states these.
+  /// docs/inspect.md states these.
   static constexpr uint64_t kMostMembers = 1'000'000;
   static constexpr uint64_t kMostMemberBytes = uint64_t{8} << 30;
   static constexpr uint64_t kMostRatio = 200;
