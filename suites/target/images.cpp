@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "fixtures/driver/jit.h"
 #include "fixtures/probe/probe.h"
 #include "fixtures/toolchain/forms.h"
 #include "support/text.h"
@@ -126,17 +127,7 @@ void checkVersion(Case& test) {
   runPtx(test, loadPtx(test, version, kOldestTarget));
 }
 
-bool jitTakes(PtxVersion version) {
-  try {
-    const Module module(asBytes(ptxModule(version, kOldestTarget)));
-    return true;
-  } catch (const DriverError& error) {
-    if (error.code() == CUDA_ERROR_UNSUPPORTED_PTX_VERSION ||
-        error.code() == CUDA_ERROR_INVALID_PTX)
-      return false;
-    throw;
-  }
-}
+bool jitTakes(PtxVersion version) { return jitCompiles(ptxModule(version, kOldestTarget)); }
 
 PtxVersion nvrtcPtxVersion(Case& test) {
   const std::string_view text =

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "fixtures/driver/device.h"
-#include "fixtures/driver/module.h"
+#include "fixtures/driver/jit.h"
 #include "support/text.h"
 #include "support/text_file.h"
 #include "tools/doctor/inquiry.h"
@@ -15,15 +15,7 @@ namespace {
 
 bool jitTakes(PtxVersion version, Target target) {
   static const std::string body = readTextFile(dataFolder() / "kernels" / "target.ptx");
-  try {
-    const Module module(asBytes(ptxHeader(version, target) + body));
-    return true;
-  } catch (const DriverError& error) {
-    if (error.code() == CUDA_ERROR_UNSUPPORTED_PTX_VERSION ||
-        error.code() == CUDA_ERROR_INVALID_PTX)
-      return false;
-    throw;
-  }
+  return jitCompiles(ptxHeader(version, target) + body);
 }
 
 PtxVersion findNewestJitPtx(int deviceSm) {
