@@ -49,7 +49,7 @@ std::string plotHtml(const Plot& plot) {
   };
   std::string scale;
   for (const double value : {0.0, top / 2, top}) {
-    scale += fmt::format(R"(<path d="M{} {:.1f}H{}"/><text x="{}" y="{:.1f}">{:.5g}</text>)", kLeft,
+    scale += fmt::format(R"(<path d="M{} {:.1f}H{}"/><text x="{}" y="{:.1f}">{:.6g}</text>)", kLeft,
                          heightOf(value), kRight, kLeft - 5, heightOf(value) + 3, value);
   }
   std::string line;
@@ -60,7 +60,7 @@ std::string plotHtml(const Plot& plot) {
                                  static_cast<double>(plot.points.size());
     if (!point.isUnreliable) line += fmt::format("{:.1f},{:.1f} ", x, heightOf(point.value));
     dots += fmt::format(
-        R"(<circle cx="{:.1f}" cy="{:.1f}" r="2"{}><title>{}: {:.5g} {}</title></circle>)", x,
+        R"(<circle cx="{:.1f}" cy="{:.1f}" r="2"{}><title>{}: {:.6g} {}</title></circle>)", x,
         heightOf(point.value), point.isUnreliable ? R"( class="hollow")" : "", text(point.label),
         point.value, text(plot.unit));
   }

@@ -109,17 +109,22 @@ TEST_F(KernelFates, ALibraryForManyGenerationsMaySingleOneOutButNotLeaveThisOut)
   EXPECT_EQ(bench.inspect({"lib.so", "--for", "sm_80"}).at("answer").text(), "fine");
 }
 
-TEST_F(KernelFates, AnEmptiedKernelWithAWorkingTwinIsAVariant) {
+TEST_F(KernelFates, InALargeLibraryOnlyAGuardMakesAnEmptyKernelAnAlarm) {
   bench.write("k.cu", R"(
-    template <int kSize> __global__ void tile(int* out) { if (kSize < 64) *out = 1; }
+    template <int kSize> __global__ void tile(int* out) { if (kSize < 64) *out = 1; else __trap(); }
     template __global__ void tile<32>(int*);
     template __global__ void tile<64>(int*);
-    __global__ void symv(int*) {}
-    __global__ void symv_sm90(int* out) { *out = 1; }
-    __global__ void alone(int*) {})");
-  bench.succeed(
-      {"nvcc", "-fatbin", "-gencode", "arch=compute_80,code=[sm_80,sm_90,sm_120]", "k.cu"});
-  EXPECT_THAT(judge("k.fatbin").at("emptied_kernels").texts(), ElementsAre("alone(int*)"));
+    __global__ void idle(int*) {}
+    __global__ void guarded(int* out) {
+    #if __CUDA_ARCH__ == 900
+      *out = 1;
+    #endif
+    })");
+  bench.succeed({"nvcc", "-fatbin", "-arch=all-major", "k.cu"});
+  EXPECT_THAT(judge("k.fatbin").at("emptied_kernels").texts(),
+              UnorderedElementsAre("idle(int*)", "guarded(int*)"));
+  bench.library("lib.so", {"k.fatbin", setOfKernels("common_", {"sm_120"})});
+  EXPECT_THAT(judge("lib.so").at("emptied_kernels").texts(), ElementsAre("guarded(int*)"));
 }
 
 TEST_F(KernelFates, TheAdviceForFp4CodeBuildsIt) {

@@ -20,6 +20,7 @@ using Stub = KernelInfo::Stub;
 
 struct Module {
   const InspectedImage* chosen = nullptr;
+  std::vector<const GpuImage*> images;
   /// Of its images, as in "sm_90a".
   std::set<std::string> targets;
   std::set<int> generations;
@@ -33,6 +34,7 @@ std::vector<Module> modulesWithKernels(const Inspection& inspection) {
   for (const InspectedImage& inspected : inspection.images) {
     Module& module = modules[inspected.image.module];
     if (inspected.standsForModule) module.chosen = &inspected;
+    module.images.push_back(&inspected.image);
     module.targets.insert(inspected.image.target.name());
     module.hasSuffix |= inspected.image.target.suffix != Target::Suffix::kNone;
     module.oldestSm = std::min(module.oldestSm, inspected.image.target.sm);
@@ -95,7 +97,8 @@ class Library {
     }
     // A kernel's name also has the older generations whose parts it is made of.
     if (!meantFor.empty()) return *meantFor.rbegin() != generation_ || choosesByGeneration_;
-    return choosesByGeneration_ || (isBuiltBroadly_ && stems().contains(baseNameOf(name)));
+    return choosesByGeneration_ || (isBuiltBroadly_ && templates().contains(baseNameOf(name))) ||
+           (isLarge() && returnsOnEveryGeneration(module, name));
   }
 
  private:
@@ -111,16 +114,28 @@ class Library {
                          *module.generations.rbegin() < kOldestGenerationOfCuda13);
   }
 
-  /// Of the kernels that work. Libraries build many instances of a template that do nothing, and
-  /// keep an emptied `symv` beside the `symv_sm90` that has replaced it.
-  const std::unordered_set<std::string>& stems() {
-    if (!stems_.empty()) return stems_;
-    for (const std::string_view name : names_) {
-      const std::string base = baseNameOf(std::string(name));
-      stems_.insert({base, base.substr(0, generationsNumberedIn(base).empty() ? base.npos
-                                                                              : base.find("_sm"))});
+  /// Those with an instance that works. Libraries build many instances that do nothing.
+  const std::unordered_set<std::string>& templates() {
+    if (templates_.empty()) {
+      for (const std::string_view name : names_) templates_.insert(baseNameOf(std::string(name)));
     }
-    return stems_;
+    return templates_;
+  }
+
+  /// Then it is the source that does nothing, as with MAGMA's cast of an int to an int.
+  bool returnsOnEveryGeneration(const Module& module, const std::string& name) {
+    if (module.generations.size() < kSeveral || module.chosen->image.kind != GpuImage::Kind::kCubin)
+      return false;
+    const auto [doers, isNew] = doersByModule_.try_emplace(&module);
+    for (size_t index = 0; isNew && index < module.images.size(); ++index) {
+      const GpuImage& image = *module.images[index];
+      // Before sm_70 machine code is not read, and PTX is not yet optimised.
+      if (image.kind != GpuImage::Kind::kCubin || image.target.sm < 70) continue;
+      for (KernelInfo& kernel : readKernels(image)) {
+        if (kernel.stub != Stub::kExit) doers->second.insert(std::move(kernel.name));
+      }
+    }
+    return !doers->second.contains(name);
   }
 
   int sm_;
@@ -129,7 +144,9 @@ class Library {
   bool isBuiltBroadly_ = false;
   bool choosesByGeneration_ = false;
   std::unordered_set<std::string_view> names_;
-  std::unordered_set<std::string> stems_;
+  std::unordered_set<std::string> templates_;
+  /// The kernels that do more than return in some image.
+  std::map<const Module*, std::unordered_set<std::string>> doersByModule_;
 };
 
 std::string adviceOnLoss(const Module& module, const KernelInfo& kernel, int deviceSm) {
