@@ -168,6 +168,12 @@ TEST(SpeedHistory, ThePagesKeepTextAsText) {
   }
 }
 
+TEST(Plot, SpellsOutAGb10sMemory) {
+  Plot plot{.title = "available_memory_mib"};
+  plot.points.push_back({.value = 121'000});
+  EXPECT_THAT(plotHtml(plot), HasSubstr(">150000<"));
+}
+
 TEST(Plot, KeepsOneDipOfADaysSoak) {
   Plot plot{.points = std::vector<Plot::Point>(86'400, {2400})};
   plot.points[51'234] = {799, "the dip"};
