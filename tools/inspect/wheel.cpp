@@ -54,7 +54,7 @@ std::shared_ptr<const MappedFile> Wheel::unpack(const Member& member,
   const auto next = [&] {
     const int count = unzReadCurrentFile(zip_.get(), block.data(), block.size());
     if (count < 0) throw InputError("its packed data is damaged or encrypted");
-    return std::string_view(block).substr(0, count);
+    return std::string_view(block.data(), count);
   };
   const std::string start(next());
   if (!isWanted(asBytes(start))) return nullptr;
