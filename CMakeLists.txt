@@ -5,6 +5,7 @@ project(gb10-cts VERSION 0.1.0 LANGUAGES C CXX
 
 include(cmake/Options.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Precompile.cmake)
 
 enable_testing()
 add_subdirectory(support)

@@ -3,3 +3,5 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(gb10_suites OBJECT ${sources})
 target_link_libraries(gb10_suites PUBLIC
   gb10_compiler gb10_conv gb10_golden gb10_probe gb10_probe_file gb10_reference)
+gb10_header_set(gb10_suite_headers HEADERS <gtest/gtest.h> LIBRARIES GTest::gtest)
+gb10_use_header_set(gb10_suites gb10_suite_headers)

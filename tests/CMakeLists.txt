@@ -4,6 +4,8 @@ gb10_library(gb10_self_support support gb10_reports GTest::gmock)
 set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
   "GB10_CTS_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";GB10_CTS_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
 
+gb10_header_set(gb10_test_headers HEADERS <gmock/gmock.h> LIBRARIES GTest::gmock OPTIONS -O0)
+
 # gb10_self_tests(<area> <library>...) builds the current folder's *_test.cpp into the program
 # <folder>-tests, whose tests are the CTest entries self.<area>.*. Scripts rely on those names, so
 # folders may share an area.
@@ -15,6 +17,7 @@ function(gb10_self_tests area)
   target_link_libraries(${program} PRIVATE gb10_self_support ${ARGN})
   # The tests spend their time in the libraries; unoptimised, they build in half the time.
   target_compile_options(${program} PRIVATE -O0)
+  gb10_use_header_set(${program} gb10_test_headers)
   add_dependencies(${program} gb10-cts gb10_stand_in gb10_stand_in_nvml)
   gtest_discover_tests(${program} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120
     NO_PRETTY_VALUES TEST_PREFIX self.${area}. PROPERTIES LABELS self TIMEOUT 1800)

@@ -23,3 +23,4 @@ target_link_libraries(gb10-cts PRIVATE gb10_bench gb10_bundle gb10_command_line 
                       gb10_nightly gb10_proposal)
 target_link_libraries(gb10-cts PRIVATE ${GB10_CTS_MINIZIP_LIBRARY} ZLIB::ZLIB)
 add_dependencies(gb10-cts gb10-cts-suites)
+gb10_use_header_set(gb10-cts gb10_common_headers)
