@@ -21,17 +21,19 @@ std::string readThroughZlib(const char* path, uint64_t maxBytes) {
   if (!file) throw InputError(std::strerror(errno));
   std::string bytes;
   std::array<char, 1 << 16> block;
-  for (int count = 0; (count = gzread(file.get(), block.data(), block.size())) > 0;) {
+  while (true) {
+    const int count = gzread(file.get(), block.data(), block.size());
+    // Asked after every read, since zlib 1.3.2 forgets a truncation at the next one.
+    int status = Z_OK;
+    const std::string_view message = gzerror(file.get(), &status);
+    // zlib's message starts with the path.
+    if (status != Z_OK) throw InputError(std::string(message.substr(message.rfind(": ") + 2)));
+    if (count <= 0) return bytes;
     if (bytes.size() + count > maxBytes) {
       throw InputError(fmt::format("it is too large: the limit is {} bytes", maxBytes));
     }
     bytes.append(block.data(), count);
   }
-  int status = Z_OK;
-  const std::string_view message = gzerror(file.get(), &status);
-  // zlib's message starts with the path.
-  if (status != Z_OK) throw InputError(std::string(message.substr(message.rfind(": ") + 2)));
-  return bytes;
 }
 
 std::string gzipped(std::string_view text) {
