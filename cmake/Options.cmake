@@ -1,5 +1,6 @@
 option(GB10_CTS_SELF_TESTS "Build the tests of the harness itself" ON)
-option(GB10_CTS_WERROR "Treat compiler warnings as errors" ON)
+# On in CI alone, so that a newer compiler's warning does not stop a user's build.
+option(GB10_CTS_WERROR "Treat compiler warnings as errors" $ENV{GB10_CTS_WERROR})
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -28,7 +29,7 @@ target_compile_options(gb10_options INTERFACE
   $<$<BOOL:${GB10_CTS_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
   # It fires on any call that takes a temporary and gives a reference, whatever that refers to.
-  target_compile_options(gb10_options INTERFACE -Wno-dangling-reference)
+  target_compile_options(gb10_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-reference>)
 endif()
 target_link_options(gb10_options INTERFACE LINKER:--as-needed LINKER:--gc-sections)
 
