@@ -148,10 +148,12 @@ RunSettings readSettings(const JsonReader& object) {
           .exploratory = object.booleanOr("exploratory", false),
           .sabotage = object.booleanOr("sabotage", false),
           .strict = object.booleanOr("strict", false),
+          .withSuites = object.booleanOr("with_suites", false),
           .ptxas = name("ptxas"),
           .ssmLibrary = name("ssm_library"),
           .ssmSymbol = name("ssm_symbol"),
-          .probeFile = name("probe_file"),
+          .probes = name("probe_file").empty() ? textsOf(object, "probe_files")
+                                               : std::vector{name("probe_file")},
           .knownIssues = object.textOr("known_issues")};
 }
 

@@ -42,7 +42,7 @@ void JournalWriter::begin(const RunSettings& settings, std::string_view startedA
   append(entry("journal", {{"format_version", kJournalVersion},
                            {"tool_version", toolVersion()},
                            {"started_at", startedAt},
-                           {"settings", toJson(withoutFolders(settings))}}));
+                           {"settings", toJson(publicSettings(settings))}}));
 }
 
 void JournalWriter::probe(std::string_view name, const ProbeInfo& info) {

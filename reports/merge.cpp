@@ -34,7 +34,7 @@ RunSettings whatShardsShare(RunSettings settings) {
   settings.shardIndex = 1;
   settings.device = 0;
   settings.timeoutSeconds = 0;
-  return settings;
+  return withoutFolders(std::move(settings));
 }
 
 void requireSameRun(const Report& merged, const Report& shard) {

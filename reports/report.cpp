@@ -52,6 +52,10 @@ std::string Report::replayCommand(const CaseResult& result) const {
   const auto add = [&](std::string_view option, const std::string& value) {
     if (!value.empty()) command += fmt::format(" {} {}", option, shellQuoted(value));
   };
+  const auto addPath = [&](std::string_view option, const std::string& path) {
+    if (!path.starts_with("~/")) return add(option, path.starts_with('-') ? "./" + path : path);
+    command += fmt::format(" {} ~/{}", option, shellQuoted(path.substr(2)));
+  };
   if (settings.device != 0) command += fmt::format(" --device {}", settings.device);
   if (settings.offline) add("--offline --target", settings.target);
   if (settings.exploratory) command += " --exploratory";
@@ -62,10 +66,15 @@ std::string Report::replayCommand(const CaseResult& result) const {
     command += fmt::format(" --soak {}", settings.soakSeconds);
   if (settings.strict) command += " --strict";
   if (settings.repeat > 1) command += fmt::format(" --repeat {}", settings.repeat);
-  add("--ptxas", settings.ptxas);
-  add("--ssm-library", settings.ssmLibrary);
+  if (settings.timeoutSeconds != RunSettings().timeoutSeconds)
+    command += fmt::format(" --timeout {}", settings.timeoutSeconds);
+  addPath("--ptxas", settings.ptxas);
+  addPath("--ssm-library", settings.ssmLibrary);
   add("--ssm-symbol", settings.ssmSymbol);
-  add("--probe", settings.probeFile);
+  // The ids depend on which files there are, so all are named.
+  if (result.suite == "user" || !settings.withSuites) {
+    for (const std::string& path : settings.probes) addPath("--probe", path);
+  }
   return command;
 }
 

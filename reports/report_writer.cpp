@@ -104,7 +104,7 @@ std::string reportToJson(const Report& report) {
   if (!report.stopReason.empty()) top.add("stop_reason", jsonLine(report.stopReason));
   top.add("started_at", jsonLine(report.startedAt));
   top.add("duration_ms", jsonLine(std::round(report.durationMs)));
-  top.add("settings", jsonLine(toJson(withoutFolders(report.settings))));
+  top.add("settings", jsonLine(toJson(publicSettings(report.settings))));
   top.add("environment", jsonLine(toJson(report.environment)));
   top.add("summary", jsonLine(summaryOf(report)));
   top.add("probes", probes.object());

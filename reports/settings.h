@@ -36,17 +36,25 @@ struct RunSettings {
   /// A case that goes against an expectation fails even if that does not bind.
   bool strict = false;
 
-  // The user's files, or empty. A report holds their names without the folders.
+  /// The built-in suites run beside the user's probes.
+  bool withSuites = false;
+
+  // The user's files, or empty.
   std::string ptxas;
   std::string ssmLibrary;
   std::string ssmSymbol;
-  std::string probeFile;
+  /// Probe files, and folders of them.
+  std::vector<std::string> probes;
   std::string knownIssues;
 
   bool operator==(const RunSettings&) const = default;
 };
 
-/// The settings as a report holds them.
+/// The settings as a report holds them. A relative path stays, so that a replay command works where
+/// the run did. An absolute one loses its folders.
+RunSettings publicSettings(RunSettings settings);
+
+/// With names alone, which is how the settings of two runs are compared.
 RunSettings withoutFolders(RunSettings settings);
 
 }  // namespace gb10

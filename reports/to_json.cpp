@@ -141,7 +141,9 @@ Json toJson(const RunSettings& settings) {
   setUnlessEmpty(object, "ptxas", settings.ptxas);
   setUnlessEmpty(object, "ssm_library", settings.ssmLibrary);
   setUnlessEmpty(object, "ssm_symbol", settings.ssmSymbol);
-  setUnlessEmpty(object, "probe_file", settings.probeFile);
+  if (settings.probes.size() == 1) object["probe_file"] = settings.probes.front();
+  if (settings.probes.size() > 1) object["probe_files"] = settings.probes;
+  if (settings.withSuites) object["with_suites"] = true;
   setUnlessEmpty(object, "known_issues", settings.knownIssues);
   return object;
 }

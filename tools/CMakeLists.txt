@@ -13,6 +13,9 @@ gb10_library(gb10_doctor doctor gb10_driver gb10_reports gb10_toolchain)
 
 gb10_library(gb10_proposal proposal gb10_golden gb10_reports)
 
+gb10_library(gb10_starter starter gb10_probe_file)
+target_link_libraries(gb10_starter PRIVATE gb10_llvm_support LLVMDebugInfoDWARF)
+
 file(GLOB sources CONFIGURE_DEPENDS worker/*.cpp)
 add_executable(gb10-cts-suites ${sources})
 target_link_libraries(gb10-cts-suites PRIVATE gb10_suites gb10_bundle gb10_command_line)
@@ -20,7 +23,7 @@ target_link_libraries(gb10-cts-suites PRIVATE gb10_suites gb10_bundle gb10_comma
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp commands/*.cpp ctest/*.cpp inspect/*.cpp)
 add_executable(gb10-cts ${sources})
 target_link_libraries(gb10-cts PRIVATE gb10_bench gb10_bundle gb10_command_line gb10_doctor
-                      gb10_nightly gb10_proposal)
+                      gb10_nightly gb10_proposal gb10_starter)
 target_link_libraries(gb10-cts PRIVATE ${GB10_CTS_MINIZIP_LIBRARY} ZLIB::ZLIB)
 add_dependencies(gb10-cts gb10-cts-suites)
 gb10_use_header_set(gb10-cts gb10_common_headers)

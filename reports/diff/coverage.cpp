@@ -10,8 +10,13 @@
 namespace gb10 {
 namespace {
 
+bool haveOtherProbes(const RunSettings& own, const RunSettings& other) {
+  return withoutFolders(own).probes != withoutFolders(other).probes;
+}
+
 std::string probeOption(const RunSettings& own, const RunSettings& other) {
-  if (own.probeFile != other.probeFile) return "another choice of --probe";
+  if (haveOtherProbes(own, other)) return "another choice of --probe";
+  if (!own.withSuites && other.withSuites) return "the lack of --with-suites";
   if (own.ssmLibrary.empty() != other.ssmLibrary.empty()) return "another choice of --ssm-library";
   const bool hasOwnSelection =
       !own.ctestSelection.empty() && own.ctestSelection != other.ctestSelection;
@@ -49,6 +54,11 @@ std::string Coverage::whyLeftOut(const CaseResult& result) const {
     if (settings_.offline && probe->second.needsGpu) return "--offline";
     if (settings_.sabotage && !other_.settings.sabotage && !probe->second.needsGpu)
       return "--sabotage";
+  }
+  // Of several files, each has probes of its own, but they share the one that compiles.
+  if (result.suite == "user" && result.probe == "Kernels" &&
+      haveOtherProbes(settings_, other_.settings)) {
+    return probeOption_;
   }
   return probes_.contains({result.suite, result.probe}) ? "" : probeOption_;
 }

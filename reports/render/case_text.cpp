@@ -97,7 +97,7 @@ std::vector<std::string> caveatsOf(const Report& report) {
   }
   note("The user's assembler", settings.ptxas);
   note("The user's library", settings.ssmLibrary);
-  note("The user's probes", settings.probeFile);
+  note("The user's probes", join(settings.probes, ", "));
   return caveats;
 }
 

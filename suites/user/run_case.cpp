@@ -4,135 +4,121 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/cubin/ptx.h"
-#include "fixtures/toolchain/nvrtc.h"
-#include "fixtures/toolchain/ptxas.h"
+#include "fixtures/probe_file/mismatch.h"
+#include "suites/user/bundled_case.h"
+#include "suites/user/device_buffers.h"
+#include "suites/user/subjects.h"
 #include "support/redaction.h"
+#include "support/text.h"
 
 namespace gb10::probe_file {
 namespace {
 
-using Check = UserArgument::Check;
-/// One for each argument; those of scalars are null.
-using Buffers = std::vector<Buffer<uint8_t>>;
+using Check = UserBuffer::Check;
 
-ImageRef imageOf(Case& test, const Program& program) {
-  if (program.kind == Program::Kind::kCuda) return test.compile(program.build);
-  test.enter(Stage::kCompile);
-  const Bytes image = program.fileImage();
-  return test.adopt(
-      image, program.source.filename().string(),
-      program.kind == Program::Kind::kPtx ? readPtx(asText(image)).target.ptxName() : "");
-}
-
-/// What a patched image's machine code must equal to be launched. Null if there is no such thing.
-ImageRef nativeImage(Case& test, const Program& program, const ImageRef& unpatched) {
-  if (!whyCubinIsRefused(unpatched->cubin->target, test.target().sm)) return unpatched;
-  if (program.kind != Program::Kind::kCuda) return nullptr;
-  Build native = program.build;
-  native.target.reset();
-  return native.compile(test.target()).succeeded ? test.compile(native) : nullptr;
-}
-
-ImageRef patchedImageOf(Case& test, const ProbeFile& file, const Program& program) {
-  const ImageRef image = imageOf(test, program);
-  const std::optional<PatchSteps> steps = file.patch(test.target());
-  return steps ? test.patch(image, *steps, nativeImage(test, program, image)) : image;
-}
-
-Buffers launchWith(Case& test, const Kernel& kernel, const LaunchShape& shape,
-                   const std::vector<UserArgument>& arguments) {
-  Buffers buffers;
-  std::vector<Argument> values;
-  for (const UserArgument& argument : arguments) {
-    // The device's memory comes first, so that a case over the budget takes none of the host's.
-    buffers.push_back(argument.isBuffer()
-                          ? test.output<uint8_t>(argument.count * argument.type.bytes())
-                          : Buffer<uint8_t>());
-    if (argument.fill) buffers.back().memory->write(argument.bytesOf(argument.fill));
-    values.push_back(argument.isBuffer() ? Argument(buffers.back()) : Argument(argument.value));
-  }
-  test.launch(kernel, shape, values);
-  return buffers;
-}
-
-bool isUntouched(const UserArgument& argument, ByteView bytes) {
-  if (argument.fill) return std::ranges::equal(bytes, argument.bytesOf(argument.fill));
+bool isUntouched(const UserBuffer& buffer, ByteView bytes) {
+  if (buffer.fill) return std::ranges::equal(bytes, buffer.bytesOf(buffer.fill));
   return !findOverwritten(bytes);
 }
 
-void compare(Case& test, const std::vector<UserArgument>& arguments, const Buffers& buffers,
-             const Buffers& references) {
-  bool showsNothing = !references.empty();
-  for (size_t index = 0; index < arguments.size(); ++index) {
-    const UserArgument& argument = arguments[index];
-    if (!argument.isBuffer() || argument.check == Check::kAnything) continue;
-    Bytes actual = test.peek(buffers[index]);
+/// All that is wrong with the buffers, or nothing.
+std::string findErrors(Case& test, const std::vector<UserBuffer>& wanted,
+                       const DeviceBuffers& buffers,
+                       const std::optional<DeviceBuffers>& references) {
+  std::vector<std::string> errors;
+  bool showsNothing = references.has_value();
+  for (size_t index = 0; index < wanted.size(); ++index) {
+    const UserBuffer& buffer = wanted[index];
+    if (buffer.check == Check::kAnything) continue;
+    Bytes actual = buffers.read(index);
     // The last byte of the middle element stands for it, whatever the type.
-    test.offerToSabotage(
-        std::span(&actual[(argument.count / 2 + 1) * argument.type.bytes() - 1], 1));
-    const bool fromReference = argument.check == Check::kReference;
+    test.offerToSabotage(std::span(&actual[(buffer.count / 2 + 1) * buffer.type.bytes() - 1], 1));
+    const bool fromReference = buffer.check == Check::kReference;
     const Bytes expected =
-        fromReference ? test.peek(references[index]) : argument.bytesOf(argument.expected);
-    if (argument.check == Check::kValues || (fromReference && !isUntouched(argument, expected)))
+        fromReference ? references->read(index) : buffer.bytesOf(buffer.expected);
+    if (buffer.check == Check::kValues || (fromReference && !isUntouched(buffer, expected)))
       showsNothing = false;
 
     const std::string mismatch =
-        argument.type.describeMismatch(actual, expected, argument.tolerance);
+        describeMismatch(buffer.type, actual, expected, buffer.tolerance, buffer.fill);
     if (mismatch.empty()) continue;
-    test.mismatch(fmt::format("{}{}: {}", redacted(argument.name),
-                              argument.check == Check::kUnchanged
-                                  ? ", which has no \"expect\" and so must not change"
-                                  : "",
-                              mismatch));
+    errors.push_back(fmt::format(
+        "{}{}: {}", redacted(buffer.name),
+        buffer.check == Check::kUnchanged ? ", which has no \"expect\" and so must not change" : "",
+        mismatch));
   }
   if (showsNothing)
-    test.mismatch("the reference kernel changed none of the buffers that are compared with it");
-  test.compared();
+    errors.emplace_back(
+        "the reference kernel changed none of the buffers that are compared with it");
+  return join(errors, ".\n");
+}
+
+/// The same launch has worked with its buffers in the usual places, so a fault is this one's doing.
+void launchAtEdge(Case& test, const Kernel& kernel, const Invocation& invocation,
+                  DeviceBuffers& buffers, const Placement& placement) {
+  buffers.place(placement);
+  test.enqueue(kernel, invocation.call.shape, buffers.argumentsOf(invocation.call));
+  try {
+    test.synchronize();
+  } catch (const DriverError& error) {
+    const std::string where = placement.describe(invocation.buffers);
+    const std::string name = redacted(invocation.buffers[placement.buffer].name);
+    if (error.code() == CUDA_ERROR_ILLEGAL_ADDRESS) {
+      throw DriverError(
+          "cuCtxSynchronize", error.code(),
+          fmt::format("the kernel reads or writes {} of {}; it faults with {}",
+                      placement.endsAtEdge ? "past the end" : "before the start", name, where));
+    }
+    if (placement.alignment == kUsualAlignment)
+      throw DriverError("cuCtxSynchronize", error.code(), "with " + where);
+    test.unsupportedAfterFault(fmt::format(
+        "With {}, and so aligned to {} bytes, the kernel gave {}. Nothing was found before that. "
+        "Give that buffer the \"align\" that the kernel needs, so that the check can finish.",
+        where, placement.alignment, errorName(error.code())));
+  }
 }
 
 }  // namespace
 
-void prepareImage(Case& test, ProbeFile& file) {
-  const Program program = file.program(test.params());
-  const Expectation atTheEnd = file.expectation(test.params());
-  const Stage last = file.patch(test.target()) ? Stage::kPatch : Stage::kCompile;
-  test.expect(atTheEnd.stage <= last
-                  ? atTheEnd
-                  : Expectation{.stage = last, .basis = atTheEnd.basis, .source = atTheEnd.source});
-  const ImageRef image = patchedImageOf(test, file, program);
-
-  if (program.kind != Program::Kind::kPtx || atTheEnd.stage <= Stage::kFunction) return;
-  const std::string ptx(asText(image->bytes));
-  const Assembly assembly = Ptxas(runSettings().ptxas).assemble(ptx, readPtx(ptx).target);
-  if (assembly.status != Assembly::Status::kAccepted) test.refused(assembly.message);
-}
-
 void runUserCase(Case& test, ProbeFile& file) {
-  const Matrix::Point point =
-      *std::ranges::find(file.matrix().points(), test.params(), &Matrix::Point::params);
-  const Expectation expectation = file.expectation(point.params);
+  const Params& params = test.point().params;
+  const Expectation expectation = file.expectation(params);
   test.expect(expectation);
+  if (test.isCaptured()) attachProbeFile(test, file);
 
-  const Program program = file.program(point.params);
-  const ImageRef image = patchedImageOf(test, file, program);
-  const Kernel kernel = test.kernel(image, program.findKernel(image->bytes).name);
+  const Subject subject = subjectOf(test, file);
+  const std::optional<Subject> reference = referenceOf(test, file);
+  if (test.isCaptured()) describeProgram(test, file, subject, reference);
+
+  const Kernel kernel = test.kernel(subject.image, subject.info().name);
   const unsigned staticBytes = kernel.function->attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
   const Invocation invocation =
-      file.invocation(point, test.device().maxSharedBytes() - staticBytes);
-  if (point.params.find("smem") != nullptr) test.resolve("smem", invocation.shape.sharedBytes);
-  const Buffers buffers = launchWith(test, kernel, invocation.shape, invocation.arguments);
+      invocationOf(test, file, subject, reference, test.device().maxSharedBytes() - staticBytes);
+  if (params.find("smem") != nullptr) test.resolve("smem", invocation.call.shape.sharedBytes);
+  DeviceBuffers buffers(test, invocation);
+  test.launch(kernel, invocation.call.shape, buffers.argumentsOf(invocation.call));
   if (expectation.outcome != Outcome::kOk) return;
 
-  Buffers references;
-  if (const std::optional<Program> other = file.reference(point.params)) {
-    test.record("reference", other->kernel);
-    const ImageRef otherImage = imageOf(test, *other);
-    references =
-        launchWith(test, test.kernel(otherImage, other->findKernel(otherImage->bytes).name),
-                   invocation.referenceShape, invocation.arguments);
+  std::optional<DeviceBuffers> references;
+  if (reference) {
+    test.record("reference", reference->program.kernel);
+    const Kernel other = test.kernel(reference->image, reference->info().name);
+    references.emplace(test, invocation);
+    test.launch(other, invocation.reference->shape, references->argumentsOf(*invocation.reference));
   }
-  compare(test, invocation.arguments, buffers, references);
+  if (const std::string errors = findErrors(test, invocation.buffers, buffers, references);
+      !errors.empty()) {
+    return test.mismatch(errors);
+  }
+  for (const Placement& placement : placementsFor(params, invocation.buffers)) {
+    launchAtEdge(test, kernel, invocation, buffers, placement);
+    std::string errors = buffers.damageAtEdge();
+    if (errors.empty()) errors = findErrors(test, invocation.buffers, buffers, references);
+    if (!errors.empty())
+      return test.mismatch(
+          fmt::format("with {}: {}", placement.describe(invocation.buffers), errors));
+  }
+  test.compared();
 }
 
 }  // namespace gb10::probe_file

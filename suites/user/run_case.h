@@ -5,8 +5,8 @@
 
 namespace gb10::probe_file {
 
-/// Takes a case as far as it goes without a GPU.
-void prepareImage(Case& test, ProbeFile& file);
+/// Holds a case to the target's rules and recorded limits, with no GPU.
+void checkOffline(Case& test, ProbeFile& file);
 
 void runUserCase(Case& test, ProbeFile& file);
 

@@ -1,71 +1,13 @@
-// `run --probe` as a user meets it. The stand-in driver does what k_baseline would.
-#include <map>
+// `run --probe` as a user meets it.
 
-#include <fmt/core.h>
-#include <gmock/gmock.h>
-
-#include "fixtures/probe_file/probe_file.h"
 #include "fixtures/toolchain/nvrtc.h"
-#include "support/error.h"
-#include "support/text.h"
-#include "tests/support/runs.h"
+#include "tests/probe_file/fixture.h"
 
 namespace gb10::probe_file {
 namespace {
 
 using testing::HasSubstr;
 using testing::Not;
-using testing::ThrowsMessage;
-using Keys = std::map<std::string, std::string>;
-
-constexpr const char* kSource = R"(
-extern "C" __global__ void k_baseline(int* out) { out[threadIdx.x] = 2 * threadIdx.x + 1; }
-template <class T> __global__ void idle(T* out) {}
-template __global__ void idle<int>(int*);
-)";
-
-Keys buffer(const std::string& keys) {
-  return {{"arguments", R"([{"name": "out", "type": "s32", )" + keys + "}]"}};
-}
-
-Keys operator+(Keys left, const Keys& right) {
-  left.insert(right.begin(), right.end());
-  return left;
-}
-
-class ProbeFiles : public testing::Test {
- protected:
-  /// A sound file, with these keys added or replaced.
-  Path write(const Keys& changes) {
-    sandbox.write("k.cu", kSource);
-    const Keys sound =
-        Keys{{"format_version", "1"}, {"source", R"("k.cu")"}, {"kernel", R"("k_baseline")"}} +
-        buffer(R"("count": "threads", "expect": "2 * i + 1")");
-    std::vector<std::string> members;
-    for (const auto& [key, value] : changes + sound)
-      members.push_back(fmt::format("\"{}\": {}", key, value));
-    return sandbox.write("p.json", '{' + join(members, ",\n") + '}');
-  }
-
-  ProcessResult run(const Path& file, std::vector<std::string> options = {}) {
-    options.insert(options.begin(), {"run", "--probe", file, "--report", "report.json"});
-    return sandbox.cts(options);
-  }
-
-  /// "block32 pass", for each of the file's own cases.
-  std::vector<std::string> verdicts() const {
-    std::vector<std::string> found;
-    for (const JsonReader& result :
-         JsonReader::open(sandbox.path("report.json")).at("cases").items()) {
-      const std::string& id = result.at("id").text();
-      if (id.starts_with("user/File."))
-        found.push_back(id.substr(id.rfind('/') + 1) + ' ' + result.at("verdict").text());
-    }
-    return found;
-  }
-
-  Sandbox sandbox;
-};
 
 TEST_F(ProbeFiles, EachMistakeIsNamedWithItsKey) {
   sandbox.write("odd.bin", "12345");
@@ -118,14 +60,7 @@ TEST_F(ProbeFiles, EachMistakeIsNamedWithItsKey) {
       {{{"refusals", R"([{"stage": "compile", "when": {"n": 1}}])"}},
        "when.n: the matrix has no such"},
   };
-  for (const auto& [keys, message] : mistakes) {
-    const Path path = write(keys);
-    const auto read = [&] {
-      ProbeFile file(path, 1);
-      validate(file, Target::nativeTo(121));
-    };
-    EXPECT_THAT(read, ThrowsMessage<InputError>(HasSubstr(message)));
-  }
+  for (const auto& [keys, message] : mistakes) expectMistake(keys, message);
 }
 
 TEST_F(ProbeFiles, AMistakeGivesStatus2BeforeTheDriverStarts) {
@@ -137,11 +72,16 @@ TEST_F(ProbeFiles, AMistakeGivesStatus2BeforeTheDriverStarts) {
 }
 
 TEST_F(ProbeFiles, ExamplesAreValidAndCompile) {
-  for (const char* const name : {"saxpy.json", "shared_limit.json", "transpose.json"}) {
-    const ProcessResult result = run(dataFolder() / "examples" / name, {"--offline"});
-    EXPECT_EQ(result.status.code, 0) << name << result.output << result.errors;
-    EXPECT_EQ(schemaErrors(dataFolder() / "examples" / name, "probe.schema.json"), "");
+  const Path folder = dataFolder() / "examples";
+  const ProcessResult result = run(folder, {"--offline"});
+  EXPECT_EQ(result.status.code, 0) << result.output << result.errors;
+  size_t files = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    if (entry.path().extension() != ".json" || entry.path().stem() == "known-issues") continue;
+    EXPECT_EQ(schemaErrors(entry.path(), "probe.schema.json"), "");
+    ++files;
   }
+  EXPECT_EQ(readReport(sandbox.path("report.json")).probes.size(), files + 1);
   EXPECT_EQ(schemaErrors(sandbox.path("report.json")), "");
   EXPECT_THAT(schemaErrors(write({{"kernal", "1"}}), "probe.schema.json"), HasSubstr("kernal"));
 }
@@ -190,20 +130,40 @@ TEST_F(ProbeFiles, AReferenceMustAgreeAndDoSomething) {
   EXPECT_THAT(verdicts(), testing::ElementsAre("default fail"));
 }
 
-TEST_F(ProbeFiles, AFailedCaseCanBeBundled) {
-  sandbox.useStandIn("block32=wrong");
-  const Path file = write({});
-  run(file);
-  const ProcessResult bundled =
-      sandbox.cts({"bundle", "report.json", "--case", "user/File.Run/default", "--probe", file,
-                   "-o", "bundle.tar.gz"});
-  EXPECT_EQ(bundled.status.code, 0) << bundled.errors;
-  EXPECT_THAT(sandbox.run({"tar", "tf", "bundle.tar.gz"}).output, HasSubstr("k.cu\n"));
+TEST_F(ProbeFiles, AnAccessPastEitherEndNamesItsBuffer) {
+  sandbox.useStandIn("block33=overread,block34=underread");
+  const Keys blocks = {{"matrix", R"({"block": [32, 33, 34]})"}};
+  EXPECT_EQ(run(write(blocks)).status.code, 0);
+  EXPECT_EQ(run(write(blocks + Keys{{"page_edges", "true"}})).status.code, 1);
+  EXPECT_THAT(verdicts(),
+              testing::ElementsAre("block32 pass", "block33 pass", "block34 pass",
+                                   "block32_pageEdgeEnd pass", "block32_pageEdgeStart pass",
+                                   "block33_pageEdgeEnd fail", "block33_pageEdgeStart pass",
+                                   "block34_pageEdgeEnd pass", "block34_pageEdgeStart fail"));
+  EXPECT_THAT(sandbox.read("report.json"), testing::AllOf(HasSubstr("past the end of out;"),
+                                                          HasSubstr("before the start of out;")));
+}
+
+TEST_F(ProbeFiles, AKernelThatNeedsAlignmentIsNoFalseAlarmAtAnEdge) {
+  sandbox.useStandIn("block33=vectors");
+  const Keys edges = {{"launch", R"({"block": 33})"}, {"page_edges", "true"}};
+  run(write(edges));
+  EXPECT_THAT(verdicts(), testing::ElementsAre("default pass", "pageEdgeEnd unsupported",
+                                               "pageEdgeStart pass"));
+  EXPECT_THAT(reason(), HasSubstr(R"(Give that buffer the "align")"));
+  run(write(edges + buffer(R"("count": 33, "expect": "2 * i + 1", "align": 16)")));
+  EXPECT_EQ(reason(), "");
+}
+
+TEST_F(ProbeFiles, AFaultThatNeedsNoEdgeBlamesNoBuffer) {
+  sandbox.useStandIn("block32=fault");
+  run(write({{"page_edges", "true"}}), {"--filter", "*End"});
+  EXPECT_THAT(reason(), testing::AllOf(HasSubstr("fault at sync"), Not(HasSubstr("unmapped"))));
 }
 
 TEST_F(ProbeFiles, SabotageIsCaught) {
   sandbox.useStandIn();
-  EXPECT_EQ(run(write({}), {"--sabotage"}).status.code, 0);
+  EXPECT_EQ(run(write({{"page_edges", "true"}}), {"--sabotage"}).status.code, 0);
   EXPECT_THAT(sandbox.read("report.json"), HasSubstr("sabotages_caught"));
 }
 
@@ -213,18 +173,6 @@ TEST_F(ProbeFiles, ForeignCodeIsNotLaunched) {
   sandbox.write("k.cubin", compileCuda(source, Target::parse("sm_100a"), {}).image);
   run(write({{"source", R"("k.cubin")"}, {"patch", R"({"to": "native"})"}}));
   EXPECT_THAT(verdicts(), testing::ElementsAre("default unsupported"));
-}
-
-TEST_F(ProbeFiles, OfflineFindsWhatDoesNotCompile) {
-  sandbox.write("bad.cu", "nonsense");
-  sandbox.write("bad.ptx",
-                ".version 8.0\n.target sm_90\n.address_size 64\n.entry k_baseline(.param .u64 p) { "
-                "nonsense; }");
-  EXPECT_EQ(run(write({{"source", R"("bad.cu")"}}), {"--offline"}).status.code, 1);
-  EXPECT_EQ(run(write({{"source", R"("bad.ptx")"}}), {"--offline"}).status.code, 1);
-  const Keys refused = {{"refusals", R"([{"stage": "compile"}])"}};
-  EXPECT_EQ(run(write(refused + Keys{{"source", R"("bad.cu")"}}), {"--offline"}).status.code, 0);
-  EXPECT_EQ(run(write(refused), {"--offline"}).status.code, 1);
 }
 
 TEST_F(ProbeFiles, AChangedHeaderIsCompiledAgain) {

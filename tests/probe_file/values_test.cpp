@@ -1,8 +1,11 @@
 // What formulas, types and buffers come to.
+#include <cmath>
 #include <set>
 
 #include <gmock/gmock.h>
 
+#include "fixtures/probe/case.h"
+#include "fixtures/probe_file/mismatch.h"
 #include "fixtures/probe_file/probe_file.h"
 #include "support/error.h"
 #include "tests/support/sandbox.h"
@@ -36,6 +39,22 @@ TEST(Formula, FollowsC) {
                                                      {"2M", "2097152"},
                                                      {".5", "0.5"},
                                                      {"-inf", "-inf"},
+                                                     {"sqrt(16) + abs(-2)", "6.0"},
+                                                     {"abs(-7) / 2", "3"},
+                                                     {"exp(0) + tanh(0) + log(1) + erf(0)", "1.0"},
+                                                     {"1 + 1 == 2", "1"},
+                                                     {"1 < 2 << 1", "1"},
+                                                     {"3 <= 2.5", "0"},
+                                                     {"2 >= 2 != 1 > 2", "1"},
+                                                     {"nan == nan", "0"},
+                                                     {"1 & 2 == 2", "1"},
+                                                     {"2 && 4", "1"},
+                                                     {"1 || 0 && 0", "1"},
+                                                     {"!n + !0", "1"},
+                                                     {"0 && 1 / 0", "0"},
+                                                     {"n || 1 / 0", "1"},
+                                                     {"n > 9 ? 1 / 0 : n < 0 ? 1 : 2", "2"},
+                                                     {"(1 ? 1 : 2.0) / 2", "0.5"},
                                                      {"0xFFFFFFFFFFFFFFFF >> 60", "15"}};
   for (const auto& [formula, value] : values) {
     EXPECT_EQ(evaluate(text(formula), {.values = {{"n", {5}}}}).text(), value) << formula;
@@ -86,8 +105,8 @@ TEST(ElementType, ComparesFloatsByTheStatedRules) {
     const auto bytes = [](const uint32_t& word) {
       return ByteView(reinterpret_cast<const uint8_t*>(&word), 4);
     };
-    return ElementType::read(text("f32"))
-        .describeMismatch(bytes(actual), bytes(expected), tolerance)
+    return describeMismatch(ElementType::read(text("f32")), bytes(actual), bytes(expected),
+                            tolerance)
         .empty();
   };
   EXPECT_TRUE(agrees(0x80000000, 0));
@@ -100,6 +119,28 @@ TEST(ElementType, ComparesFloatsByTheStatedRules) {
   EXPECT_FALSE(agrees(0x40200001, 0x40000000, {0.25, 0.125}));
 }
 
+TEST(Mismatch, TellsRoundingFromCorruption) {
+  const auto describe = [](const std::vector<float>& actual, const std::vector<float>& expected) {
+    return describeMismatch(*ElementType::find("f32"), Case::bytesOf(actual),
+                            Case::bytesOf(expected), {1e-9, 0});
+  };
+  const float above = std::nextafter(1024.0F, 2048.0F);
+  EXPECT_EQ(
+      describe({1, above, 3}, {1, 1024, 3}),
+      "1 of 3 differ; the first, at 1, is 1024.0001 [0x44800001] instead of 1024 "
+      "[0x44800000]. Tolerance: absolute 1e-09, relative 0. Largest errors: absolute 0.000122 "
+      "at 1, relative 1.19e-07 at 1, 1 ulp at 1. Of those that differ, 0 are NaN, 0 infinite "
+      "and 0 unwritten");
+  EXPECT_THAT(describe({1030, 0.75, -2, NAN, INFINITY, std::bit_cast<float>(kPoison), 1},
+                       {1024, 0.125, 2, 1, 1, 1, 1}),
+              testing::AllOf(HasSubstr("6 of 7 differ"),
+                             HasSubstr("absolute 6 at 0, relative 5 at 1, 2147483648 ulp at 2"),
+                             HasSubstr("1 are NaN, 1 infinite and 1 unwritten")));
+  EXPECT_THAT(describeMismatch(*ElementType::find("s8"), Bytes{7, 0x80}, Bytes{8, 0x7F}, {},
+                               [](uint64_t) { return 7; }),
+              testing::AllOf(HasSubstr("absolute 255 at 1"), HasSubstr("1 unwritten (as they")));
+}
+
 class Reading : public testing::Test {
  protected:
   Invocation invoke(const std::string& keys, uint64_t seed = 1) {
@@ -107,8 +148,8 @@ class Reading : public testing::Test {
     return file_->invocation(file_->matrix().points().back(), 1000);
   }
   Bytes fillOf(const std::string& keys, uint64_t seed = 1) {
-    const UserArgument buffer =
-        invoke(R"("arguments": [{"name": "x", "type": "s8", )" + keys + "}]", seed).arguments[0];
+    const UserBuffer buffer =
+        invoke(R"("arguments": [{"name": "x", "type": "s8", )" + keys + "}]", seed).buffers[0];
     return buffer.bytesOf(buffer.fill);
   }
 
@@ -125,9 +166,9 @@ TEST_F(Reading, SizesBuffersFromTheLaunch) {
       "arguments": [{"name": "pair", "type": "u16", "value": ["n", "smem"]},
                     {"name": "out", "type": "u8", "count": "threads + twice"},
                     {"name": "twice", "type": "u8", "value": "2 * n"}])json");
-  EXPECT_EQ(made.shape.text(), "grid 4x4, block 8x4, cluster 2, 1001 B shared");
-  EXPECT_EQ(made.arguments[0].value, (Bytes{100, 0, 0xE9, 0x03}));
-  EXPECT_EQ(made.arguments[1].count, 712);
+  EXPECT_EQ(made.call.shape.text(), "grid 4x4, block 8x4, cluster 2, 1001 B shared");
+  EXPECT_EQ(made.call.parameters[0].bytes, (Bytes{100, 0, 0xE9, 0x03}));
+  EXPECT_EQ(made.buffers[0].count, 712);
 }
 
 TEST_F(Reading, FillsFromPatternsFormulasAndFiles) {

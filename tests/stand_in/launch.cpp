@@ -2,8 +2,10 @@
 #include <span>
 #include <utility>
 
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include "support/descriptor.h"
 #include "support/dim3.h"
 #include "tests/stand_in/kernel.h"
 
@@ -80,7 +82,19 @@ struct Launch {
   bool cooperative = false;
 };
 
+/// The system refuses to write from an unmapped address, where a read would crash this process.
+bool isMapped(const void* address) {
+  const gb10::Descriptor sink(memfd_create("stand-in", MFD_CLOEXEC));
+  return write(sink.get(), address, 1) == 1;
+}
+
 void runBaseline(uint32_t* out, unsigned threads, const std::string& action) {
+  if ((action == "overread" && !isMapped(out + threads)) ||
+      (action == "underread" && !isMapped(out - 1))) {
+    stand_in::fault() = CUDA_ERROR_ILLEGAL_ADDRESS;
+  }
+  if (action == "vectors" && reinterpret_cast<uintptr_t>(out) % 16 != 0)
+    stand_in::fault() = CUDA_ERROR_MISALIGNED_ADDRESS;
   if (action == "idle") return;
   for (unsigned thread = 0; thread < threads; ++thread) out[thread] = 2 * thread + 1;
   if (action == "overrun") out[threads] = 0;

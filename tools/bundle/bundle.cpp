@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "fixtures/probe/capture_layout.h"
 #include "fixtures/verdict/attempts.h"
 #include "reports/render/case_text.h"
 #include "reports/render/escape.h"
@@ -14,7 +15,6 @@
 #include "support/error.h"
 #include "support/redaction.h"
 #include "support/text.h"
-#include "tools/bundle/capture/layout.h"
 #include "tools/runner/interruption.h"
 #include "tools/runner/run.h"
 #include "tools/runner/worker.h"
@@ -58,10 +58,12 @@ RunSettings settingsFor(const Report& report, const BundleRequest& request) {
         "this run tested the user's own library, whose launches a bundle cannot hold. Attach the "
         "report and its replay command");
   }
-  if (!first.probeFile.empty() && request.probeFile.empty()) {
-    throw InputError(fmt::format(
-        "this case is from {}. Give that file with --probe if its kernels may go into the bundle",
-        oneLine(first.probeFile, 200)));
+  const bool isBuiltIn = first.withSuites && report.cases.front().suite != "user";
+  if (!first.probes.empty() && !isBuiltIn && request.probes.empty()) {
+    throw InputError(
+        fmt::format("this case is from {}. Give the same --probe again if the case's kernels may "
+                    "go into the bundle",
+                    oneLine(join(first.probes, ", "), 200)));
   }
   const bool needsPtxas = !first.ptxas.empty() && (report.cases.front().suite == "toolchain" ||
                                                    report.cases.front().suite == "compiler");
@@ -79,7 +81,7 @@ RunSettings settingsFor(const Report& report, const BundleRequest& request) {
           .target = target.empty() ? first.target : target,
           .exploratory = first.exploratory && request.exploratory,
           .ptxas = request.ptxas,
-          .probeFile = request.probeFile};
+          .probes = isBuiltIn ? std::vector<std::string>() : request.probes};
 }
 
 /// Takes the case as far as it goes with no GPU: its sources, and its images for the report's
@@ -182,8 +184,9 @@ void requireNothingPrivateInImages(const Path& folder) {
 }
 
 void removeWorkingFiles(const Path& folder, bool hasProgram) {
-  for (const char* const name : {capture::kSteps, capture::kObstacle, capture::kFailedCall,
-                                 capture::kMismatch, capture::kOwnCheck}) {
+  for (const char* const name :
+       {capture::kSteps, capture::kObstacle, capture::kFailedCall, capture::kMismatch,
+        capture::kOwnCheck, capture::kDescribedSteps}) {
     fs::remove(folder / name);
   }
   // Without the steps, nothing says what these files are.
@@ -213,7 +216,12 @@ BundleContents makeBundle(const Report& report, const BundleRequest& request, co
         "to run it again.";
   } else {
     contents.whyNoProgram = captureOnGpu(contents, settings, folder);
-    const bool hasNoData = contents.rerun && readFile(folder / capture::kSteps).empty();
+    // A probe file's case says what it does without being run.
+    if (!contents.rerun && fs::exists(folder / capture::kDescribedSteps) &&
+        contents.result().expectation)
+      contents.whyNoProgram = writeProgram(contents.report, folder);
+    const bool hasNoData = contents.rerun && readFile(folder / capture::kSteps).empty() &&
+                           contents.result().suite != "user";
     if (!contents.whyNoProgram.empty() && !hasNoData) {
       contents.lacks.emplace_back("The case's inputs and expected output.");
     }
@@ -221,7 +229,7 @@ BundleContents makeBundle(const Report& report, const BundleRequest& request, co
   if (wasInterrupted()) throw EnvironmentError("it was interrupted, and no bundle was written");
   requireNothingPrivateInImages(folder);
   checkImages(contents, contents.rerun ? *contents.rerun : offline.report, folder);
-  if (contents.whyNoProgram.empty()) {
+  if (contents.whyNoProgram.empty() && !fs::exists(folder / capture::kDescribedSteps)) {
     const Outcome outcome = *contents.rerun->cases.front().outcome;
     const bool refusalExpected = contents.result().expectation &&
                                  contents.result().expectation->outcome == Outcome::kRefused;

@@ -13,8 +13,8 @@ struct BundleRequest {
   uint64_t device = 0;
   /// Whether the case may launch foreign machine code again, if its run did.
   bool exploratory = false;
-  /// The user's files, where the run had any. A report holds only their names.
-  std::string probeFile;
+  /// The user's files, where the run had any. A report alone never says what is run.
+  std::vector<std::string> probes;
   std::string ptxas;
 };
 
@@ -38,8 +38,9 @@ struct BundleContents {
 /// be bundled, and EnvironmentError if this machine does not make the report's images.
 BundleContents makeBundle(const Report& report, const BundleRequest& request, const Path& folder);
 
-/// Adds repro.cpp and replay.h to the captured steps in `folder`, or says why there is no program.
-std::string writeProgram(const Report& rerun, const Path& folder);
+/// Adds repro.cpp and its headers to the steps in `folder`, or says why there is no program.
+/// `run` has the one case.
+std::string writeProgram(const Report& run, const Path& folder);
 
 std::string bundleReadme(const BundleContents& contents, const Path& folder);
 

@@ -1,12 +1,13 @@
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
 
+#include "fixtures/probe/capture_layout.h"
 #include "reports/render/case_text.h"
 #include "reports/render/escape.h"
 #include "support/target.h"
 #include "tools/bundle/bundle.h"
-#include "tools/bundle/capture/layout.h"
 
 namespace gb10 {
 namespace {
@@ -38,30 +39,39 @@ std::string whyStepsFallShort(const CaseResult& result, const Path& folder) {
 
 }  // namespace
 
-std::string writeProgram(const Report& rerun, const Path& folder) {
-  const CaseResult& result = rerun.cases.front();
-  if (std::string why = whyStepsFallShort(result, folder); !why.empty()) return why;
+std::string writeProgram(const Report& run, const Path& folder) {
+  const CaseResult& result = run.cases.front();
+  const std::optional<std::string> described = readMark(folder, capture::kDescribedSteps);
+  if (std::string why = described ? "" : whyStepsFallShort(result, folder); !why.empty())
+    return why;
   const Expectation& expected = result.expectation.value();
-  const bool objects =
-      result.outcome == Outcome::kWrongOutput && !readMark(folder, capture::kMismatch);
-  const bool cutShort = result.outcome != Outcome::kOk && result.outcome != Outcome::kWrongOutput;
+  const bool objects = !described && result.outcome == Outcome::kWrongOutput &&
+                       !readMark(folder, capture::kMismatch);
+  const bool cutShort =
+      !described && result.outcome != Outcome::kOk && result.outcome != Outcome::kWrongOutput;
   const std::string program = fmt::format(
-      "// The driver calls of one gb10-cts case, as they were captured. See README.md.\n"
-      "#include \"replay.h\"\n\nusing namespace replay;\n\n"
+      "// The driver calls of one gb10-cts case. See README.md.\n"
+      "#include \"{}\"\n\nusing namespace replay;\n\n"
       "int main(int argc, char** argv) {{\n"
       "  Case captured;\n"
       "  captured.id = {};\n  captured.computeCapability = {};\n  captured.timeoutSeconds = {};\n"
       "  captured.expectedError = {};\n  captured.expectedStage = {};\n"
       "  captured.objection = {};\n  captured.cutShort = {};\n"
       "  begin(argc, argv, captured);\n\n{}\n  end();\n}}\n",
-      cppString(result.id),
-      Target::parse(factOf(rerun.environment, "device", "compute_capability")).sm,
-      std::ceil(rerun.settings.timeoutSeconds), cppString(expected.cudaError),
+      described ? "replay_probe.h" : "replay.h", cppString(result.id),
+      Target::parse(factOf(run.environment, "device", "compute_capability")).sm,
+      std::ceil(std::clamp(run.settings.timeoutSeconds, 0.1, 3600.0)),
+      cppString(expected.cudaError),
       cppString(expected.cudaError.empty() ? "" : nameOf(expected.stage)),
-      cppString(objects ? result.reason : ""), cutShort, readFile(folder / capture::kSteps));
+      cppString(objects ? result.reason : ""), cutShort,
+      described ? *described : readFile(folder / capture::kSteps));
   writeFileAtomically(folder / "repro.cpp", program, Durability::kUnsynced);
-  writeFileAtomically(folder / "replay.h", readFile(dataFolder() / "standalone" / "replay.h"),
-                      Durability::kUnsynced);
+  const auto addHeader = [&](const char* name) {
+    writeFileAtomically(folder / name, readFile(dataFolder() / "standalone" / name),
+                        Durability::kUnsynced);
+  };
+  addHeader("replay.h");
+  if (described) addHeader("replay_probe.h");
   return {};
 }
 

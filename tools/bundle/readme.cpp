@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
+#include "fixtures/probe/capture_layout.h"
 #include "reports/render/case_text.h"
 #include "reports/render/escape.h"
 #include "reports/render/groups.h"
 #include "support/text.h"
 #include "tools/bundle/bundle.h"
-#include "tools/bundle/capture/layout.h"
 
 namespace gb10 {
 namespace {
@@ -20,6 +20,9 @@ nvcc -std=c++17 repro.cpp -o repro -lcuda && ./repro
 
 It prints each call's result and exits with 1 if the case does not end as expected, 0 if it does,
 2 if it cannot run, and 3 if it ends in a way that only gb10-cts can judge.
+
+To try a fix, edit the kernel in `source/`, run `sh compile-*.sh` beside it, and run `./repro` again.
+The script replaces the kernel's file in `images/`, which you may also replace yourself.
 )";
 
 std::string programSection(const BundleContents& contents) {
@@ -28,10 +31,19 @@ std::string programSection(const BundleContents& contents) {
                        codeSpan(contents.whyNoProgram, 600));
   }
   std::string text = "`repro.cpp` makes the case's Driver API calls.\n";
-  if (contents.rerun->settings.exploratory) {
+  if (contents.rerun ? contents.rerun->settings.exploratory
+                     : contents.report.settings.exploratory) {
     text += "**It may launch machine code of another GPU, which can hang the machine.**\n";
   }
   return text.append(kHowToRun);
+}
+
+std::string replayInBundle(const BundleContents& contents, const Path& folder) {
+  if (!exists(folder / capture::kProbeFile))
+    return contents.report.replayCommand(contents.result());
+  Report own{.settings = contents.report.settings};
+  own.settings.probes = {capture::kProbeFile};
+  return own.replayCommand({.id = "user/*", .suite = "user"});
 }
 
 std::string fileTable(const BundleContents& contents, const Path& folder) {
@@ -43,6 +55,8 @@ std::string fileTable(const BundleContents& contents, const Path& folder) {
   row("report.json",
       "The report, cut down to this case. `report.md` shows it, with the environment");
   row("rerun.json", "The run that was captured for this bundle");
+  row(capture::kProbeFile, "The probe file, cut down to this case, with this folder's paths");
+  row(capture::kProbeData, "The data files that it names");
   row(capture::kSources, "The kernels' source, and how to compile it");
   row(capture::kData, "Inputs, expected output and the captured output, as little-endian bytes");
   row(capture::kReference, "The CPU's result, for output that need not be exact");
@@ -50,16 +64,11 @@ std::string fileTable(const BundleContents& contents, const Path& folder) {
     const std::string origin =
         image.sourceSha256.empty()
             ? image.source
-            : fmt::format("{}/{}/{}", capture::kSources,
-                          image.sourceSha256.substr(0, capture::kShortHashDigits), image.source);
+            : capture::folderOfSource(image.sourceSha256) + '/' + image.source;
     const std::string holds = fmt::format(
         "{} for {}{}. It has the report's hash", codeCell(origin + ' ' + join(image.options, " ")),
         codeCell(image.target), image.patchedFrom.empty() ? "" : ", **patched**");
-    for (const char* const extension : {"cubin", "ptx"}) {
-      row(fmt::format("{}/{}.{}", capture::kImages, hash.substr(0, capture::kShortHashDigits),
-                      extension),
-          holds);
-    }
+    for (const bool isCubin : {true, false}) row(capture::fileOfImage(hash, isCubin), holds);
   }
   return text;
 }
@@ -77,9 +86,9 @@ std::string bundleReadme(const BundleContents& contents, const Path& folder) {
   } else if (contents.rerun) {
     text += "\nIt ended in the same way when it was captured.\n";
   }
-  text += fmt::format(
-      "\n## Running it\n\n{}\nWith gb10-cts:\n\n{}\n## Files\n\n{}", programSection(contents),
-      codeBlock(contents.report.replayCommand(result), 1000), fileTable(contents, folder));
+  text += fmt::format("\n## Running it\n\n{}\nWith gb10-cts:\n\n{}\n## Files\n\n{}",
+                      programSection(contents), codeBlock(replayInBundle(contents, folder), 1000),
+                      fileTable(contents, folder));
   if (!contents.lacks.empty()) text += "\n## What this bundle lacks\n\n";
   for (const std::string& lack : contents.lacks) text += fmt::format("- {}\n", lack);
   return text;

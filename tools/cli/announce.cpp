@@ -1,5 +1,7 @@
 #include "tools/cli/announce.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -28,6 +30,20 @@ Exit announce(const Report& report, const std::string& path) {
   }
   if (path != "-") printTo(stderr, "The report is {}\n", withTilde(path));
   return exitOf(report.verdict());
+}
+
+void announceFullReplay(const Report& report, const RunSettings& given) {
+  const auto failed = std::ranges::find(report.cases, Verdict::kFail, &CaseResult::verdict);
+  if (failed == report.cases.end() || withoutFolders(given) != withoutFolders(report.settings))
+    return;
+  Report local{.settings = given};
+  for (std::string* const path : {&local.settings.ptxas, &local.settings.ssmLibrary})
+    *path = withTilde(*path);
+  for (std::string& path : local.settings.probes) path = withTilde(path);
+  if (local.replayCommand(*failed) == report.replayCommand(*failed)) return;
+  printTo(stderr,
+          "A report leaves out the folders of your files. With them, the first replay is:\n  {}\n",
+          local.replayCommand(*failed));
 }
 
 Exit exitOf(RunVerdict verdict) {

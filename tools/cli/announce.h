@@ -7,6 +7,9 @@
 
 namespace gb10 {
 
+/// Gives a replay command that works here, where the report's own had to lose a file's folder.
+void announceFullReplay(const Report& report, const RunSettings& given);
+
 Exit exitOf(RunVerdict verdict);
 
 /// Prints a report's summary and where it is, and gives the exit status of its verdict.

@@ -16,25 +16,31 @@ namespace {
 class BundleCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.requiredText("report", report_, "FILE", "A report that run wrote");
+    arguments.text("report", report_, "FILE", "A report that run wrote");
     arguments.requiredText("--case", request_.caseId, "ID", "The case to run again and bundle");
-    arguments.requiredText("-o,--output", output_, "FILE",
-                           "The archive: .tar.gz, or .tar for no compression");
+    arguments.requiredText("-o,--output", output_, "FILE", "The archive, a .tar.gz file");
     arguments.number("--device", request_.device, 0, 1023, "The GPU's CUDA ordinal");
     arguments.flag("--exploratory", request_.exploratory,
                    "Launch foreign machine code again if the run did, which can hang the machine");
-    arguments.text("--probe", request_.probeFile, "FILE",
-                   "The run's probe file. Its kernels go into the bundle");
+    arguments.paths(
+        "--probe", request_.probes,
+        "As the run had it. The case's probe file, kernels and data go into the bundle");
     arguments.text("--ptxas", request_.ptxas, "FILE", "The run's assembler, if it named one");
   }
 
   Exit run() override {
+    // In `--probe FILE REPORT`, the option has taken both.
+    if (report_.empty() && request_.probes.size() > 1) {
+      report_ = request_.probes.back();
+      request_.probes.pop_back();
+    }
+    if (report_.empty()) throw InputError("report is required. See --help.");
     const std::string extension = lowerCase(Path(output_).extension().string());
     if (isStandardOutput(output_) || contains(" .zip .xz .bz2 .zst .7z ", ' ' + extension + ' ')) {
-      throw InputError(fmt::format("-o {}: a bundle is a .tar.gz or .tar file", output_));
+      throw InputError(fmt::format("-o {}: a bundle is a .tar.gz file", output_));
     }
-    for (const std::string& input : {report_, request_.probeFile, request_.ptxas})
-      requireOtherFile(output_, input);
+    for (const std::string& input : {report_, request_.ptxas}) requireOtherFile(output_, input);
+    for (const std::string& input : request_.probes) requireOtherFile(output_, input);
     const Report report = readReport(report_);
     requireWritable(output_, 0);
 
@@ -45,10 +51,26 @@ class BundleCommand : public Command {
     writeFileAtomically(output_, archive);
     printTo(stdout, "Wrote {} ({} bytes).\n", output_, archive.size());
     describe(contents);
+    warnOfGitHubsRules(extension, archive.size());
     return Exit::kPass;
   }
 
  private:
+  /// https://docs.github.com/en/get-started/writing-on-github/working-with-advanced-formatting/attaching-files
+  static void warnOfGitHubsRules(const std::string& extension, size_t bytes) {
+    constexpr size_t kMostBytes = 25'000'000;
+    if (extension != ".gz" && extension != ".tgz") {
+      printTo(stderr,
+              "gb10-cts: warning: GitHub does not take a file with such a name. End it in .tar.gz "
+              "to attach it there.\n");
+    }
+    if (bytes <= kMostBytes) return;
+    printTo(stderr,
+            "gb10-cts: warning: it has {:.1f} MB, and GitHub takes up to 25 MB. Bundle a smaller "
+            "case that fails, or link to the file.\n",
+            static_cast<double>(bytes) / 1e6);
+  }
+
   static void describe(const BundleContents& contents) {
     if (contents.whyNoProgram.empty()) {
       printTo(stdout, "It has a standalone program; its README.md has the command.\n");

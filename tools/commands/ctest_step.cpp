@@ -1,5 +1,7 @@
 // What the entries of cmake/CTestEntries.cmake run.
 
+#include <set>
+
 #include <fmt/core.h>
 
 #include "fixtures/verdict/final_verdict.h"
@@ -22,9 +24,11 @@ namespace fs = std::filesystem;
 RunSettings usersSettings() {
   RunSettings settings = settingsFromEnvironment();
   // CTest changes the working folder, but PWD still names the user's.
-  if (!settings.knownIssues.empty()) {
-    settings.knownIssues = Path(environmentVariable("PWD").value_or(".")) / settings.knownIssues;
-  }
+  const Path folder = environmentVariable("PWD").value_or(".");
+  if (!settings.knownIssues.empty()) settings.knownIssues = folder / settings.knownIssues;
+  for (const std::string& path : split(environmentVariable("GB10_CTS_PROBES").value_or(""), ':'))
+    settings.probes.push_back(folder / path);
+  settings.withSuites = !settings.probes.empty();
   return settings;
 }
 
@@ -48,13 +52,19 @@ class CtestStep : public Command {
   static Exit printEntries() {
     // With this file, `ctest -F` forgets an interrupted run's failures and can pass on nothing.
     fs::remove("Testing/Temporary/CTestCheckpoint.txt");
-    const Report plan = makePlan({}).journal.report;
-    std::string last;
-    for (const CaseResult& planned : plan.cases) {
-      const std::string name = planned.suite + '/' + planned.probe;
-      if (std::exchange(last, name) == name) continue;
-      printTo(stdout, "{} {}\n", name, plan.probes.at(name).needsGpu ? "gpu" : "host");
-    }
+    const RunSettings users = usersSettings();
+    std::set<std::string> printed;
+    const auto print = [&](const RunSettings& settings, std::string_view withoutGpu) {
+      const Report plan = makePlan(settings).journal.report;
+      for (const CaseResult& planned : plan.cases) {
+        const std::string name = planned.suite + '/' + planned.probe;
+        if (printed.insert(name).second)
+          printTo(stdout, "{} {}\n", name, plan.probes.at(name).needsGpu ? "gpu" : withoutGpu);
+      }
+    };
+    print({.withSuites = users.withSuites, .probes = users.probes}, "host");
+    // A probe file has cases that stand in for its own where there is no GPU.
+    if (!users.probes.empty()) print({.offline = true, .probes = users.probes}, "offline");
     return Exit::kPass;
   }
 
@@ -96,11 +106,18 @@ class CtestStep : public Command {
       printTo(stdout, "Skipped: there is no GPU.\n");
       return Exit::kSkippedEntry;
     }
+    if (!settings.offline && words.at(1) == "offline") {
+      printTo(stdout, "Skipped: the probe file runs on the GPU.\n");
+      return Exit::kSkippedEntry;
+    }
+    if (settings.suites.front() != "user") settings.probes.clear();
+    settings.withSuites = false;
     const Report report = runAndReport(settings, path, RunMode::kOneMoreRound);
     const bool noneApplies =
         report.stopReason.empty() && report.count(Verdict::kUnsupported) == report.cases.size();
     folder.endEntry((noneApplies || report.verdict() == RunVerdict::kPass) && !wasInterrupted());
     const Exit status = announce(report, path);
+    announceFullReplay(report, settings);
     return noneApplies ? Exit::kSkippedEntry : status;
   }
 

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include "fixtures/golden/shared_memory.h"
+#include "fixtures/toolchain/triton_record.h"
 #include "reports/render/escape.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "tools/cli/command.h"
 #include "tools/inspect/survey.h"
-#include "tools/inspect/triton_cache.h"
 #include "tools/inspect/wheel.h"
 
 namespace gb10 {

@@ -21,9 +21,12 @@ class Run : public Command {
   }
 
   Exit run() override {
-    return announce(runAndReport(selection_.applyTo(settings_), report_,
-                                 resume_ ? RunMode::kResume : RunMode::kFresh),
-                    report_);
+    const RunSettings settings = selection_.applyTo(settings_);
+    const Report report =
+        runAndReport(settings, report_, resume_ ? RunMode::kResume : RunMode::kFresh);
+    const Exit status = announce(report, report_);
+    announceFullReplay(report, settings);
+    return status;
   }
 
  private:

@@ -13,20 +13,14 @@
 namespace gb10 {
 namespace {
 
-/// The driver prefers machine code to PTX, and then the narrowest and latest target. Of images
-/// that it refuses, machine code of the nearest generation says most about the module.
-auto rankOf(const InspectedImage& inspected, int deviceSm) {
-  const GpuImage& image = inspected.image;
-  return std::tuple(!inspected.refusal, image.kind != GpuImage::Kind::kLto,
-                    image.kind == GpuImage::Kind::kCubin, image.target.sm / 10 == deviceSm / 10,
-                    image.target.sm, image.target.suffix);
-}
-
 void chooseForModules(Inspection& inspection, int deviceSm) {
+  const auto rankOf = [&](const InspectedImage& inspected) {
+    return preferenceFor(inspected.image, !inspected.refusal, deviceSm);
+  };
   std::vector<InspectedImage*> best(inspection.contents.modules);
   for (InspectedImage& inspected : inspection.images) {
     InspectedImage*& kept = best.at(inspected.image.module);
-    if (kept == nullptr || rankOf(inspected, deviceSm) > rankOf(*kept, deviceSm)) kept = &inspected;
+    if (kept == nullptr || rankOf(inspected) > rankOf(*kept)) kept = &inspected;
   }
   for (InspectedImage* const chosen : best) {
     chosen->standsForModule = true;

@@ -11,11 +11,11 @@
 #include "fixtures/cubin/fatbin.h"
 #include "fixtures/cubin/kernel_names.h"
 #include "fixtures/cubin/ptx.h"
+#include "fixtures/toolchain/triton_record.h"
 #include "support/error.h"
 #include "support/parallel.h"
 #include "support/text.h"
 #include "tools/inspect/packages.h"
-#include "tools/inspect/triton_cache.h"
 #include "tools/inspect/walk.h"
 #include "tools/inspect/wheel.h"
 

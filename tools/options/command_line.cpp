@@ -37,6 +37,16 @@ void Arguments::texts(const std::string& name, std::vector<std::string>& values,
   app_.add_option(name, values, help)->type_name(kind)->allow_extra_args(!name.starts_with('-'));
 }
 
+void Arguments::paths(const std::string& name, std::vector<std::string>& values,
+                      const std::string& help) {
+  const auto store = [name, &values](const std::vector<std::string>& given) {
+    if (std::ranges::count(given, "") > 0)
+      throw InputError(fmt::format("{}: the value is empty", name));
+    values = given;
+  };
+  app_.add_option_function<std::vector<std::string>>(name, store, help)->type_name("PATH");
+}
+
 void Arguments::number(const std::string& name, uint64_t& value, uint64_t min, uint64_t max,
                        const std::string& help) {
   const auto store = [=, &value](const std::string& given) {

@@ -27,6 +27,8 @@ class Arguments {
   /// An option that may be repeated, or any number of positional arguments.
   void texts(const std::string& name, std::vector<std::string>& values, const std::string& kind,
              const std::string& help);
+  /// An option that takes one path or more, and may be repeated.
+  void paths(const std::string& name, std::vector<std::string>& values, const std::string& help);
   void number(const std::string& name, uint64_t& value, uint64_t min, uint64_t max,
               const std::string& help);
   void seconds(const std::string& name, double& value, const std::string& help);

@@ -34,7 +34,9 @@ void SelectionOptions::declare(Arguments& arguments) {
   arguments.flag("--offline", given_.offline, "Only what needs no GPU");
   arguments.text("--target", given_.target, "TARGET", "What --offline compiles for (sm_121a)");
   arguments.flag("--sabotage", given_.sabotage, "Corrupt each output; pass if its check fails");
-  arguments.text("--probe", given_.probeFile, "FILE", "Your own kernel, instead of the suites");
+  arguments.paths("--probe", given_.probes,
+                  "Your own kernels, instead of the suites: probe files, or folders of them");
+  arguments.flag("--with-suites", given_.withSuites, "With --probe, the built-in suites too");
   arguments.text("--ssm-library", given_.ssmLibrary, "FILE",
                  "Your own conv, instead of the suites");
   arguments.text("--ssm-symbol", given_.ssmSymbol, "NAME", "The function in --ssm-library");
@@ -46,37 +48,51 @@ RunSettings SelectionOptions::applyTo(RunSettings settings) const {
   refuseIf(given_.sabotage && given_.offline, "--sabotage needs a GPU, and --offline uses none");
   refuseIf(given_.ssmLibrary.empty() != given_.ssmSymbol.empty(),
            "--ssm-library and --ssm-symbol go together");
-  refuseIf(!given_.ssmLibrary.empty() && !given_.probeFile.empty(),
+  refuseIf(!given_.ssmLibrary.empty() && !given_.probes.empty(),
            "--probe and --ssm-library cannot be in one run");
+  refuseIf(given_.withSuites && given_.probes.empty(), "--with-suites needs --probe");
   settings.suites = given_.suites;
+  settings.withSuites =
+      !given_.probes.empty() &&
+      (given_.withSuites ||
+       std::ranges::any_of(given_.suites, [](const std::string& name) { return name != "user"; }));
+  const bool hasNoSuites =
+      !given_.ssmLibrary.empty() || (!given_.probes.empty() && !settings.withSuites);
   settings.filter = given_.filter;
   settings.offline = given_.offline;
   settings.sabotage = given_.sabotage;
-  settings.probeFile = given_.probeFile;
+  settings.probes = given_.probes;
   settings.ssmSymbol = given_.ssmSymbol;
   if (!programs_.empty()) {
     settings.programs = parseNumber("--programs", programs_, 1, kMostPrograms);
     const bool plansCompiler =
         given_.suites.empty() || std::ranges::count(given_.suites, "compiler") > 0;
-    refuseIf(!plansCompiler || !given_.probeFile.empty() || !given_.ssmLibrary.empty(),
+    refuseIf(!plansCompiler || hasNoSuites,
              "--programs is for the suite compiler, which these options leave out");
   }
   if (!soak_.empty()) {
     settings.soakSeconds = parseNumber("--soak", soak_, 1, kLongestSoakSeconds);
     if (settings.suites.empty()) settings.suites = {"health"};
     refuseIf(given_.offline, "--soak needs a GPU, and --offline uses none");
-    refuseIf(std::ranges::count(settings.suites, "health") == 0 || !given_.probeFile.empty() ||
-                 !given_.ssmLibrary.empty(),
+    refuseIf(std::ranges::count(settings.suites, "health") == 0 || hasNoSuites,
              "--soak is for the suite health, which these options leave out");
   }
   if (!shard_.empty()) readShard(shard_, settings);
   if (!given_.target.empty()) settings.target = Target::parse(given_.target).name();
-  // Each worker reads it anew, which a pipe would not bear.
-  if (!given_.probeFile.empty()) const MappedFile regular(given_.probeFile);
-  if (!given_.ssmLibrary.empty()) {
-    const MappedFile readable(given_.ssmLibrary);
+  if (!settings.probes.empty() && !settings.suites.empty() &&
+      std::ranges::count(settings.suites, "user") == 0) {
+    settings.suites.emplace_back("user");
+  }
+  for (const std::string& path : given_.probes) {
+    // Each worker reads it anew, which a pipe would not bear.
+    std::error_code absent;
+    if (!std::filesystem::is_directory(path, absent)) const MappedFile regular(path);
+  }
+  if (const std::string& library = given_.ssmLibrary; !library.empty()) {
+    const MappedFile readable(library);
     // dlopen would look for a bare name in the system's folders.
-    settings.ssmLibrary = std::filesystem::absolute(given_.ssmLibrary);
+    settings.ssmLibrary =
+        contains(library, "/") ? Path(library) : std::filesystem::absolute(library);
   }
   return settings;
 }

@@ -17,7 +17,7 @@ void requireEvidence(const Report& report) {
   refuseIf(factOf(report.environment, "device", "name").empty(), "no GPU was used");
   refuseIf(settings.sabotage, "its outputs were corrupted on purpose (--sabotage)");
   refuseIf(settings.exploratory, "a plain run does not go as far as this one (--exploratory)");
-  refuseIf(!settings.probeFile.empty() || !settings.ssmLibrary.empty() || !settings.ptxas.empty(),
+  refuseIf(!settings.probes.empty() || !settings.ssmLibrary.empty() || !settings.ptxas.empty(),
            "it tested the user's own files");
   refuseIf(!report.stopReason.empty(), "the run stopped early. Finish it with --resume");
   // An expectation would bind cases that nobody has seen.

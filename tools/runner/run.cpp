@@ -24,9 +24,9 @@ RunSettings settingsToResume(const RunSettings& given, const JournalReader& jour
     throw InputError(fmt::format("--resume: {} holds no unfinished run", path.string()));
   }
   const RunSettings& first = journal.report.settings;
-  if (withoutFolders(given) == first) return given;
+  if (withoutFolders(given) == withoutFolders(first)) return given;
   const bool namesFiles =
-      !(first.ptxas + first.ssmLibrary + first.probeFile + first.knownIssues).empty();
+      !(first.ptxas + first.ssmLibrary + first.knownIssues).empty() || !first.probes.empty();
   if (given == RunSettings() && !namesFiles) return first;
   throw InputError(
       "--resume: give the same options as when the run began; its journal's first "

@@ -1,7 +1,11 @@
 #include "tools/worker/run_inputs.h"
 
+#include <fmt/core.h>
+
 #include "fixtures/probe/spec.h"
 #include "fixtures/toolchain/ptxas.h"
+#include "support/random.h"
+#include "support/text.h"
 
 namespace gb10 {
 
@@ -14,12 +18,17 @@ Fields describeInputs(const Path& report) {
   };
   if (!settings.ssmLibrary.empty()) addFile("ssm_library", settings.ssmLibrary);
   if (!settings.ptxas.empty()) addFile("ptxas", Ptxas(settings.ptxas).path());
+  std::vector<std::string> ofProbeFiles;
+  makeLateProbes();
   for (const Probe& probe : probes()) {
-    if (settings.probeFile.empty() || probe.suite != "user" || !probe.spec().inputs) continue;
+    if (settings.probes.empty() || probe.suite != "user" || !probe.spec().inputs) continue;
     const UserInputs inputs = probe.spec().inputs();
     for (const Path& file : inputs.files) requireOtherFile(report, file);
-    digests.set("probe_file", inputs.digest);
+    ofProbeFiles.push_back(inputs.digest);
   }
+  if (ofProbeFiles.size() > 1)
+    ofProbeFiles = {fmt::format("{:016x}", stableHash(join(ofProbeFiles, " ")))};
+  if (!ofProbeFiles.empty()) digests.set("probe_file", ofProbeFiles.front());
   return digests;
 }
 

@@ -130,6 +130,7 @@ int runStandalone(int argc, char** argv) {
   selection() = planCases();
   caseRunner() = [&](const PlannedCase& planned) { run.runCase(planned); };
   testing::InitGoogleTest(&argc, argv);
+  registerLateCases();
   return run.exitStatus(RUN_ALL_TESTS());
 }
 

@@ -8,6 +8,7 @@
 #include "fixtures/driver/start_failure.h"
 #include "fixtures/probe/execution.h"
 #include "fixtures/probe/probe.h"
+#include "fixtures/toolchain/nvcc.h"
 #include "fixtures/toolchain/ptxas.h"
 #include "reports/health/telemetry.h"
 #include "support/process.h"
@@ -144,6 +145,7 @@ void runCase(const PlannedCase& planned, Workbench& bench, JournalWriter& journa
   GTEST_FLAG_SET(catch_exceptions, false);
   if (request.settings.shuffle) GTEST_FLAG_SET(shuffle, true);
   testing::InitGoogleTest();
+  registerLateCases();
   testing::TestEventListeners& printers = testing::UnitTest::GetInstance()->listeners();
   delete printers.Release(printers.default_result_printer());
   leave(RUN_ALL_TESTS());
@@ -157,6 +159,7 @@ Problem::Kind kindOf(const std::exception& error) {
 
 [[noreturn]] void serve(const WorkerRequest& request) {
   JournalWriter journal(request.journal);
+  whileNvccRuns() = [&journal] { journal.heartbeat(); };
   try {
     if (!request.cases.empty()) runCases(request, journal);
     writePlan(request, journal);

@@ -6,23 +6,11 @@
 #include <fmt/core.h>
 
 #include "fixtures/driver/tap.h"
-#include "fixtures/toolchain/nvrtc.h"
+#include "fixtures/probe/capture_layout.h"
 #include "reports/render/escape.h"
-#include "support/redaction.h"
-#include "support/text.h"
-#include "tools/bundle/capture/layout.h"
+#include "tools/bundle/capture/sources.h"
 
 namespace gb10 {
-namespace {
-
-/// Keeps an include such as "../x.h" from leading out of the folder.
-void saveInside(const Path& folder, const Path& name, std::string_view text) {
-  const Path normal = name.lexically_normal();
-  const bool leaves = normal.is_absolute() || normal.string().starts_with("..");
-  writeFileAtomically(folder / (leaves ? name.filename() : normal), text, Durability::kUnsynced);
-}
-
-}  // namespace
 
 Recorder& Recorder::install(Path folder) {
   static Recorder recorder(std::move(folder));
@@ -41,34 +29,19 @@ void Recorder::enters(Stage stage) {
   stage_ = stage;
 }
 
-void Recorder::compiles(const Build& build, Target target) {
-  const Source& source = build.source();
-  const Path folder =
-      folder_ / capture::kSources / source.sha256().substr(0, capture::kShortHashDigits);
-  saveInside(folder, source.name, source.text);
-  for (const auto& [name, text] : source.headers) saveInside(folder, name, text);
-  std::vector<std::string> words;
-  for (const std::string& flag : build.flags()) {
-    // The user's headers have been saved, and nvcc knows its own.
-    if (!flag.starts_with("-I")) words.push_back(shellQuoted(redactedOption(flag)));
-  }
-  const std::string options = join(words, " ");
-  const std::string arch = build.ptx ? target.ptxName() : target.name();
-  saveInside(folder, fmt::format("compile-{}-{:04x}.sh", arch, stableHash(options) & 0xFFFF),
-             fmt::format("#!/bin/sh\n# The suite used NVRTC {}. With nvcc:\nnvcc -x cu -std=c++20 "
-                         "-I. {} -arch={} {} {}\n",
-                         nvrtcRelease(), build.ptx ? "-ptx" : "-cubin", arch, options,
-                         shellQuoted("./" + source.name)));
-}
+void Recorder::compiles(const Build& build, Target target) { saveSources(folder_, build, target); }
 
 void Recorder::attaches(std::string_view name, std::string_view text) {
   saveInside(folder_, name, text);
 }
 
+void Recorder::describesProgram(std::string_view steps, std::string_view obstacle) {
+  script_->giveUp(obstacle);
+  if (!steps.empty()) script_->mark(capture::kDescribedSteps, steps);
+}
+
 void Recorder::uses(const Image& image) {
-  const std::string name = fmt::format("{}/{}.{}", capture::kImages,
-                                       image.info.sha256.substr(0, capture::kShortHashDigits),
-                                       image.cubin ? "cubin" : "ptx");
+  const std::string name = capture::fileOfImage(image.info.sha256, image.cubin.has_value());
   saveInside(folder_, name, asText(image.bytes));
   images_.emplace_back(image.bytes, name);
 }

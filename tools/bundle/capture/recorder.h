@@ -19,6 +19,7 @@ class Recorder final : public CaseListener {
   void pausesCapture(bool /*isPaused*/) override { std::swap(script_, pausedScript_); }
   void compiles(const Build& build, Target target) override;
   void attaches(std::string_view name, std::string_view text) override;
+  void describesProgram(std::string_view steps, std::string_view obstacle) override;
   void uses(const Image& image) override;
   void allocated(const GuardedBuffer& buffer) override;
   void launches(const std::vector<Argument>& arguments) override { arguments_ = arguments; }

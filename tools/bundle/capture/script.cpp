@@ -6,14 +6,15 @@
 
 #include <fmt/core.h>
 
-#include "tools/bundle/capture/layout.h"
+#include "fixtures/probe/capture_layout.h"
 
 namespace gb10 {
 namespace {
 
-// Past these the program is no longer small, nor the archive fit to attach.
+using capture::kMostDataBytes;
+
+// Past this the program is no longer small.
 constexpr size_t kMostStatements = 3000;
-constexpr uint64_t kMostDataBytes = uint64_t{256} << 20;
 
 template <class T>
 T numberAt(const std::string& bytes, size_t offset = 0) {
@@ -25,8 +26,9 @@ T numberAt(const std::string& bytes, size_t offset = 0) {
 }  // namespace
 
 Script::Script(Path folder) : folder_(std::move(folder)) {
-  for (const char* const name : {capture::kData, capture::kObstacle, capture::kFailedCall,
-                                 capture::kMismatch, capture::kOwnCheck}) {
+  for (const char* const name :
+       {capture::kData, capture::kObstacle, capture::kFailedCall, capture::kMismatch,
+        capture::kOwnCheck, capture::kDescribedSteps}) {
     std::filesystem::remove_all(folder_ / name);
   }
   mark(capture::kSteps);
