@@ -109,8 +109,6 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
 
 CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
 CUresult cuCtxGetDevice(CUdevice* device) { return give(device, 0); }
-CUresult cuStreamCreate(CUstream* stream, unsigned) { return give<CUstream>(stream, nullptr); }
-CUresult cuStreamDestroy(CUstream) { return CUDA_SUCCESS; }
 
 CUresult cuGetErrorName(CUresult code, const char** name) {
 #define NAMED(error) \
@@ -124,7 +122,11 @@ CUresult cuGetErrorName(CUresult code, const char** name) {
       NAMED(CUDA_ERROR_NO_BINARY_FOR_GPU),
       NAMED(CUDA_ERROR_INVALID_PTX),
       NAMED(CUDA_ERROR_UNSUPPORTED_PTX_VERSION),
+      NAMED(CUDA_ERROR_INVALID_HANDLE),
       NAMED(CUDA_ERROR_NOT_FOUND),
+      NAMED(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED),
+      NAMED(CUDA_ERROR_STREAM_CAPTURE_UNJOINED),
+      NAMED(CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE),
       NAMED(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES),
       NAMED(CUDA_ERROR_LAUNCH_FAILED),
       NAMED(CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE),

@@ -98,6 +98,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
   if (action == "accept") return CUDA_SUCCESS;
   if (const CUresult result = launch.check()) return result;
   if (std::isdigit(action[0]) != 0) return stand_in::perform(action);
+  if (stand_in::isCaptured(config->hStream)) return CUDA_SUCCESS;
   pendingAction = stand_in::hasHappened("break") ? "fault" : action;
   stand_in::runHealthKernel(function->info.name, *config, parameters);
   if (function->info.name == "k_baseline") {
@@ -116,9 +117,6 @@ CUresult cuCtxSynchronize() {
   stand_in::perform(action);
   return stand_in::admit("cuCtxSynchronize");
 }
-
-CUresult cuStreamSynchronize(CUstream) { return cuCtxSynchronize(); }
-CUresult cuStreamQuery(CUstream) { return cuCtxSynchronize(); }
 
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function, int threads,
                                                      size_t sharedBytes) {

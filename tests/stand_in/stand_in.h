@@ -16,6 +16,7 @@
 // sm=90, api=12080, ptx=8.7 and module=575.1 set the compute capability that it reports, its CUDA
 // release, its newest PTX and the kernel module. With visible=yes it obeys CUDA_VISIBLE_DEVICES.
 // With upgrade=N, from the Nth process on it is a newer library than the kernel module takes.
+// With maps=any it encodes every tensor map, and with maps=none it refuses each.
 //
 // With clock=MHZ it is named as a real GB10 is, has a small cache, and does what the kernels of the
 // suite `health` would (of the tensor cores' types, bf16). Then these rules apply too:
@@ -35,6 +36,9 @@
 namespace gb10::stand_in {
 
 int attribute(CUdevice_attribute which);
+
+/// If the stream is being captured, adds a node to its graph and says so.
+bool isCaptured(CUstream stream);
 
 /// What the script says for a call or a block's width, or nothing.
 std::string scripted(const std::string& subject);

@@ -1,22 +1,72 @@
-// cuTensorMapEncodeTiled, with the rules that the Driver API's manual gives for it. It knows
-// neither interleaved layouts nor packed types, and refuses them.
+// The tensor map encoders, with the rules that the Driver API's manual gives for them.
+#include <algorithm>
 #include <cstdint>
 
 #include "tests/stand_in/stand_in.h"
 
 namespace {
 
-unsigned bytesOf(CUtensorMapDataType type) {
-  constexpr unsigned kBytes[] = {1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4};
-  return type < CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B ? kBytes[type] : 0;
-}
-
-bool fitsSwizzle(unsigned rowBytes, CUtensorMapSwizzle swizzle) {
-  if (swizzle == CU_TENSOR_MAP_SWIZZLE_NONE) return true;
-  return rowBytes <= (swizzle < CU_TENSOR_MAP_SWIZZLE_128B ? 16U << swizzle : 128U);
-}
-
 bool isWithin(uint64_t value, uint64_t most) { return value >= 1 && value <= most; }
+
+/// What the two modes have in common.
+struct Request {
+  bool isSubByte() const { return type >= CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B; }
+  bool isPadded() const { return type >= CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN16B; }
+
+  /// In shared memory.
+  unsigned rowBytes() const {
+    constexpr unsigned kBits[] = {8, 16, 32, 32, 64, 64, 16, 32, 64, 16, 32, 32, 32, 4, 8, 8};
+    return boxWidth * kBits[type] / 8;
+  }
+
+  bool hasLegalDimensions() const {
+    const unsigned alignment = isPadded() || interleave == CU_TENSOR_MAP_INTERLEAVE_32B ? 32 : 16;
+    bool legal = isWithin(rank, 5) && reinterpret_cast<uintptr_t>(address) % alignment == 0;
+    for (unsigned dimension = 0; legal && dimension < rank; ++dimension) {
+      const uint64_t stride = dimension == 0 ? 0 : strides[dimension - 1];
+      legal = isWithin(extent[dimension], 1ULL << 32) && isWithin(steps[dimension], 8) &&
+              stride % alignment == 0 && stride < 1ULL << 40;
+    }
+    return legal && isWithin(boxWidth, 256);
+  }
+
+  bool hasLegalRows() const {
+    if (interleave != CU_TENSOR_MAP_INTERLEAVE_NONE) {
+      return rank >= 3 &&
+             (interleave != CU_TENSOR_MAP_INTERLEAVE_32B || swizzle == CU_TENSOR_MAP_SWIZZLE_32B);
+    }
+    return rowBytes() % 16 == 0 &&
+           (swizzle == CU_TENSOR_MAP_SWIZZLE_NONE || rowBytes() <= std::min(16U << swizzle, 128U));
+  }
+
+  bool suitsType() const {
+    if (fill != CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE)
+      return type >= CU_TENSOR_MAP_DATA_TYPE_FLOAT16 && !isSubByte();
+    if (isPadded()) return extent[0] % 128 == 0 && boxWidth == 128;
+    return !isSubByte() || extent[0] % 2 == 0;
+  }
+
+  CUresult encode(const char* call, CUtensorMap* map, bool suitsMode) const {
+    if (const CUresult result = gb10::stand_in::admit(call)) return result;
+    const std::string taken = gb10::stand_in::scripted("maps");
+    const bool legal = suitsMode && reinterpret_cast<uintptr_t>(map) % 64 == 0 &&
+                       hasLegalDimensions() && hasLegalRows() && suitsType();
+    if (taken == "none" || (!legal && taken != "any")) return CUDA_ERROR_INVALID_VALUE;
+    *map = {};
+    return CUDA_SUCCESS;
+  }
+
+  CUtensorMapDataType type;
+  unsigned rank;
+  void* address;
+  const cuuint64_t* extent;
+  const cuuint64_t* strides;
+  unsigned boxWidth;
+  const cuuint32_t* steps;
+  CUtensorMapInterleave interleave;
+  CUtensorMapSwizzle swizzle;
+  CUtensorMapFloatOOBfill fill;
+};
 
 }  // namespace
 
@@ -25,19 +75,26 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap* map, CUtensorMapDataType type, cuui
                                 const cuuint32_t* box, const cuuint32_t* steps,
                                 CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
                                 CUtensorMapL2promotion, CUtensorMapFloatOOBfill fill) {
-  if (const CUresult result = gb10::stand_in::admit("cuTensorMapEncodeTiled")) return result;
-  const unsigned rowBytes = box[0] * bytesOf(type);
-  bool legal =
-      isWithin(rank, 5) && reinterpret_cast<uintptr_t>(map) % 64 == 0 &&
-      reinterpret_cast<uintptr_t>(address) % 16 == 0 && rowBytes != 0 && rowBytes % 16 == 0 &&
-      fitsSwizzle(rowBytes, swizzle) && interleave == CU_TENSOR_MAP_INTERLEAVE_NONE &&
-      (fill == CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE || type >= CU_TENSOR_MAP_DATA_TYPE_FLOAT16);
-  for (unsigned dimension = 0; legal && dimension < rank; ++dimension) {
-    const uint64_t stride = dimension == 0 ? 0 : strides[dimension - 1];
-    legal = isWithin(extent[dimension], 1ULL << 32) && isWithin(box[dimension], 256) &&
-            isWithin(steps[dimension], 8) && stride % 16 == 0 && stride < 1ULL << 40;
+  const bool hasLegalBox =
+      std::all_of(box, box + std::min(rank, 5U), [](unsigned side) { return isWithin(side, 256); });
+  return Request{type, rank, address, extent, strides, box[0], steps, interleave, swizzle, fill}
+      .encode("cuTensorMapEncodeTiled", map, hasLegalBox);
+}
+
+CUresult cuTensorMapEncodeIm2col(CUtensorMap* map, CUtensorMapDataType type, cuuint32_t rank,
+                                 void* address, const cuuint64_t* extent, const cuuint64_t* strides,
+                                 const int* lower, const int* upper, cuuint32_t channels,
+                                 cuuint32_t pixels, const cuuint32_t* steps,
+                                 CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
+                                 CUtensorMapL2promotion, CUtensorMapFloatOOBfill fill) {
+  bool legal = rank >= 3 && rank <= 5 && isWithin(pixels, 1024);
+  for (unsigned axis = 0; legal && axis < rank - 2; ++axis) {
+    const int limit = 1 << (16 / (rank - 2) - 1);
+    legal = std::min(lower[axis], upper[axis]) >= -limit &&
+            std::max(lower[axis],
+                     upper[axis])<limit&& static_cast<int64_t>(extent[axis + 1]) + upper[axis]>
+                lower[axis];
   }
-  if (!legal) return CUDA_ERROR_INVALID_VALUE;
-  *map = {};
-  return CUDA_SUCCESS;
+  return Request{type, rank, address, extent, strides, channels, steps, interleave, swizzle, fill}
+      .encode("cuTensorMapEncodeIm2col", map, legal);
 }
