@@ -11,14 +11,16 @@ constexpr const char* kOrderingMayHoldByChance =
 inline Build litmusBuild() {
   return {.file = "memory_litmus.cu",
           .needs = {"barrier.cluster"},
-          .opcodes = {{"MEMBAR.ALL.CTA", "", "k_message_passing_cta"},
-                      {"MEMBAR.ALL.GPU", "", "k_message_passing_cluster"},
-                      {"MEMBAR.ALL.GPU", "", "k_message_passing_gpu"},
-                      {"MEMBAR.ALL.SYS", "", "k_message_passing_sys"},
-                      {"MEMBAR.SC.CTA", "", "k_store_buffering_cta"},
-                      {"MEMBAR.SC.GPU", "", "k_store_buffering_cluster"},
-                      {"MEMBAR.SC.GPU", "", "k_store_buffering_gpu"},
-                      {"MEMBAR.SC.SYS", "", "k_store_buffering_sys"},
+          .opcodes = {{"MEMBAR.ALL.CTA", "", "k_litmus_cta"},
+                      {"MEMBAR.SC.CTA", "", "k_litmus_cta"},
+                      {"MEMBAR.ALL.GPU", "", "k_litmus_cluster"},
+                      {"MEMBAR.SC.GPU", "", "k_litmus_cluster"},
+                      {"MEMBAR.ALL.GPU", "", "k_litmus_gpu"},
+                      {"MEMBAR.SC.GPU", "", "k_litmus_gpu"},
+                      {"MEMBAR.ALL.SYS", "", "k_litmus_sys"},
+                      {"MEMBAR.SC.SYS", "", "k_litmus_sys"},
+                      {"MEMBAR.ALL.SYS", "", "k_against_cpu"},
+                      {"MEMBAR.SC.SYS", "", "k_against_cpu"},
                       {"MEMBAR.ALL.SYS", "", "k_answer_cpu"}}};
 }
 

@@ -1,95 +1,118 @@
-// Litmus tests of the memory consistency model.
+// Litmus tests of the memory consistency model, among the threads of one kernel.
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "fixtures/probe/probe.h"
 #include "fixtures/reference/litmus.h"
-#include "suites/common/forms.h"
+#include "suites/common/twins.h"
 #include "suites/memory/builds.h"
+#include "suites/memory/litmus_runs.h"
 
 namespace gb10 {
 namespace {
 
-constexpr unsigned kThreads = 512;
-constexpr unsigned kRounds = 64;
-/// Warps 2n and 2n + 1 face each other, lane to lane.
-constexpr unsigned kToOpposite = 32;
+constexpr unsigned kLeastSettings = 12;
+constexpr unsigned kMostSettings = 32;
+constexpr unsigned kMostRepeatsOfTheBest = 12;
 
-std::vector<Value> orderings() { return {"accesses", "fences", "atomics"}; }
-constexpr uint32_t kNoOrdering = 3;
+/// A twin, and the search for a setting that provokes it.
+struct Hunt {
+  Twin twin;
+  litmus::Program program;
+  LitmusRuns::Counts counts;
+  StressSetting best;
+  uint64_t bestSightings = 0;
+};
 
-/// Facing warps are as far apart as the scope allows. So few blocks are all resident at once.
-LaunchShape shapeOf(const Params& params) {
-  const unsigned block = params.is("scope", "cta") ? 64 : 32;
-  LaunchShape shape{.grid = kThreads / block, .block = block};
-  if (params.is("scope", "cluster")) shape.cluster = 2;
-  return shape;
-}
-
-Buffer<uint32_t> zeros(Case& test, size_t each = 1) {
-  return test.input(std::vector<uint32_t>(kThreads * each));
-}
-
-void checkMessagePassing(Case& test) {
-  const Params& params = test.params();
-  const Kernel kernel = test.kernel(kernelOfForm("message_passing", params.text("scope")));
-  const LaunchShape shape = shapeOf(params);
-  const std::vector<uint32_t> messages = test.random().bits(size_t{kThreads} * kRounds);
-  const auto exchange = [&](uint32_t ordering) {
-    const Buffer received = test.output(messages.size());
-    test.launch(
-        kernel, shape,
-        {test.input(messages), kRounds, ordering, test.output(kThreads), zeros(test), received});
-    return received;
-  };
-
-  std::vector<uint32_t> expected;
-  for (size_t index = 0; index < messages.size(); ++index) {
-    expected.push_back(messages[(index / kRounds ^ kToOpposite) * kRounds + index % kRounds]);
+uint64_t warpsOutside(const Outcomes& allowed, const std::vector<litmus::Sightings>& counts) {
+  uint64_t sum = 0;
+  for (size_t outcome = 0; outcome < counts.size(); ++outcome) {
+    if (!allowed[outcome]) sum += counts[outcome].warps;
   }
-  test.expectEqual("messages", test.read(exchange(choiceOf(params, "ordering", orderings()))),
-                   expected, byThread(shape.block.x, kRounds));
-
-  const std::vector<uint32_t> unordered = test.peek(exchange(kNoOrdering));
-  size_t stale = 0;
-  for (size_t index = 0; index < expected.size(); ++index)
-    stale += unordered[index] != expected[index];
-  test.measure("stale_messages_without_ordering", stale);
+  return sum;
 }
 
-/// What is wrong with each pair of threads that saw something forbidden.
-std::vector<std::string> breachesIn(std::span<const uint32_t> seen) {
-  std::vector<std::string> breaches;
-  for (size_t thread = 0; thread < kThreads; ++thread) {
-    if ((thread & kToOpposite) != 0) continue;
-    const size_t other = thread + kToOpposite;
-    const std::string breach = whyNotSequentiallyConsistent(seen.subspan(thread * kRounds, kRounds),
-                                                            seen.subspan(other * kRounds, kRounds));
-    if (!breach.empty())
-      breaches.push_back(fmt::format("threads {} and {}: {}", thread, other, breach));
+void expectOnlyAllowed(Case& test, const litmus::Program& program, const Outcomes& allowed,
+                       const std::vector<litmus::Sightings>& counts, uint64_t instances) {
+  uint64_t counted = 0;
+  for (const litmus::Sightings& count : counts) counted += count.instances;
+  if (counted != instances) {
+    return test.mismatch(fmt::format("{} outcomes came of {} instances", counted, instances));
   }
-  return breaches;
+  for (unsigned outcome = 0; outcome < counts.size(); ++outcome) {
+    if (allowed[outcome] || counts[outcome].instances == 0) continue;
+    return test.mismatch(fmt::format("{} of {} instances ended as the memory model forbids: {}",
+                                     counts[outcome].instances, instances,
+                                     describeOutcome(program, outcome)));
+  }
+  test.compared();
 }
 
-void checkStoreBuffering(Case& test) {
-  constexpr uint32_t kStride = 264;
-  const Kernel kernel = test.kernel(kernelOfForm("store_buffering", test.params().text("scope")));
-  const auto count = [&](bool fenced) {
-    const Buffer seen = test.output(size_t{kThreads} * kRounds);
-    test.launch(kernel, shapeOf(test.params()),
-                {kRounds, uint32_t{fenced}, kStride, zeros(test, kStride), seen});
-    return seen;
+// The program runs under every setting that a twin does, so a missing piece of its ordering would
+// show as often as the twin without that piece goes wrong.
+void checkProgram(Case& test, const litmus::Program& program) {
+  LitmusRuns runs(test);
+  const Outcomes allowed = sequentialOutcomes(program);
+  const Buffer counts = runs.newCounts();
+  std::vector<Hunt> hunts;
+  for (const WeakenedProgram& form : weakenedForms(program)) {
+    hunts.push_back(
+        {{fmt::format("{}_in_thread_{}", form.lacks, form.role)}, form.program, runs.newCounts()});
+  }
+
+  uint64_t instances = 0;
+  const auto runProgram = [&](const StressSetting& setting) {
+    runs.run(program, setting, counts);
+    instances += runs.instancesPerRun();
   };
-  const std::vector<uint32_t> seen = test.read(count(true));
-  const std::vector<std::string> breaches = breachesIn(seen);
-  expectNoBreach(test, breaches.empty() ? "" : breaches.front());
-  test.measure("pairs_reordered_without_fence", breachesIn(test.peek(count(false))).size());
+  const auto runTwin = [&](Hunt& hunt, const StressSetting& setting) {
+    runs.run(hunt.program, setting, hunt.counts);
+    const uint64_t sightings = warpsOutside(allowed, test.peek(hunt.counts)) - hunt.twin.sightings;
+    hunt.twin.sightings += sightings;
+    if (sightings <= hunt.bestSightings) return;
+    hunt.best = setting;
+    hunt.bestSightings = sightings;
+  };
+  const auto wasSighted = [](const Hunt& hunt) { return hunt.twin.sightings > 0; };
+  for (unsigned drawn = 0; drawn < kMostSettings; ++drawn) {
+    if (drawn >= kLeastSettings && std::ranges::all_of(hunts, wasSighted)) break;
+    const StressSetting setting = runs.drawSetting(program.roleCount);
+    runProgram(setting);
+    for (Hunt& hunt : hunts) {
+      if (!hunt.twin.isProvoked()) runTwin(hunt, setting);
+    }
+  }
+  std::vector<Twin> twins;
+  for (Hunt& hunt : hunts) {
+    for (unsigned repeat = 0; repeat < kMostRepeatsOfTheBest; ++repeat) {
+      if (!wasSighted(hunt) || hunt.twin.isProvoked()) break;
+      runProgram(hunt.best);
+      runTwin(hunt, StressSetting(hunt.best));
+    }
+    twins.push_back(hunt.twin);
+  }
+
+  expectOnlyAllowed(test, program, allowed, test.read(counts), instances);
+  test.measure("instances", instances);
+  measureTwins(test, twins);
 }
 
 std::string featureOf(const Params& params) {
   return params.is("scope", "cluster") ? "cluster-scope atomics and fences" : "memory ordering";
 }
 
-Matrix everyScope() { return Matrix().axis("scope", {"cta", "cluster", "gpu", "sys"}); }
+Matrix everyScope(const Matrix& first = {}) {
+  return first.axis("scope", {"cta", "cluster", "gpu", "sys"});
+}
+
+Matrix otherShapes() {
+  std::vector<Value> shapes;
+  for (const LitmusTest& test : litmusTests()) {
+    if (test.shape != "MP" && test.shape != "SB") shapes.emplace_back(test.shape);
+  }
+  return Matrix().axis("shape", shapes);
+}
 
 }  // namespace
 
@@ -97,10 +120,12 @@ GB10_PROBE(memory, MessagePassing,
            {.about = "A thread that acquires a flag sees what was written before its release.",
             .source = isaSection("release-acquire-patterns"),
             .feature = featureOf,
-            .matrix = everyScope().axis("ordering", orderings()),
+            .matrix = everyScope().axis("ordering", {"accesses", "fences", "atomics"}),
             .build = litmusBuild(),
-            .whyNotOmittable = kOrderingMayHoldByChance,
-            .run = checkMessagePassing})
+            .whyNotOmittable = kTwinsStandForOmission,
+            .run = [](Case& test) {
+              checkProgram(test, litmusProgram("MP", test.params().text("ordering")));
+            }})
 
 GB10_PROBE(
     memory, StoreBuffering,
@@ -109,7 +134,17 @@ GB10_PROBE(
      .feature = featureOf,
      .matrix = everyScope(),
      .build = litmusBuild(),
-     .whyNotOmittable = kOrderingMayHoldByChance,
-     .run = checkStoreBuffering})
+     .whyNotOmittable = kTwinsStandForOmission,
+     .run = [](Case& test) { checkProgram(test, litmusProgram("SB")); }})
+
+GB10_PROBE(
+    memory, Litmus,
+    {.about = "The other usual shapes of two to four threads end only as an interleaving could.",
+     .source = isaSection("memory-consistency-model"),
+     .feature = featureOf,
+     .matrix = everyScope(otherShapes()),
+     .build = litmusBuild(),
+     .whyNotOmittable = kTwinsStandForOmission,
+     .run = [](Case& test) { checkProgram(test, litmusProgram(test.params().text("shape"))); }})
 
 }  // namespace gb10

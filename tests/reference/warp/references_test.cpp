@@ -1,8 +1,6 @@
 // The checkers of the warp and memory suites, on right and wrong outputs. The expected values are
 // worked out from the PTX ISA, not by the models.
-#include <bit>
 #include <numeric>
-#include <set>
 
 #include <gtest/gtest.h>
 
@@ -152,28 +150,6 @@ TEST(AtomicOps, FindsALostReduction) {
   const std::vector<AtomicStep> steps(3, {.operand = 2});
   EXPECT_EQ(whyNotReduced(AtomicForm::parse("inc.u32"), 1, steps, 1), "");
   EXPECT_NE(whyNotReduced(AtomicForm::parse("inc.u32"), 1, steps, 0), "");
-}
-
-TEST(Litmus, ForbidsJustWhatNoInterleavingGives) {
-  // Every way to interleave two threads of two stores and two loads, in program order.
-  std::set<std::pair<Words, Words>> possible;
-  for (unsigned turns = 0; turns < 256; ++turns) {
-    if (std::popcount(turns) != 4) continue;
-    std::array<unsigned, 2> steps{};
-    std::array<Words, 2> seen;
-    for (unsigned turn = 0; turn < 8; ++turn) {
-      const unsigned thread = turns >> turn & 1;
-      if (steps[thread]++ % 2 == 1) seen[thread].push_back((steps[1 - thread] + 1) / 2);
-    }
-    possible.emplace(seen[0], seen[1]);
-  }
-  for (uint32_t loads = 0; loads < 256; ++loads) {
-    const Words first = {loads % 4, loads / 4 % 4};
-    const Words second = {loads / 16 % 4, loads / 64};
-    EXPECT_EQ(whyNotSequentiallyConsistent(first, second).empty(),
-              possible.contains({first, second}))
-        << loads;
-  }
 }
 
 TEST(Litmus, WantsEachTicketOnce) {
