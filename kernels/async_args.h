@@ -42,6 +42,11 @@ struct BlockCopy {
   unsigned incomingBytes;
 };
 
+/// What a load in im2col mode adds to each pixel's W, H and D.
+struct FilterOffsets {
+  unsigned short along[4];
+};
+
 /// The values for tensormap.replace to write into a map of two dimensions.
 struct MapFields {
   unsigned long address;

@@ -57,9 +57,11 @@ KERNEL k_bulk_reduce(uint8_t* memory, const BlockCopy* copies, const uint32_t* w
 }
 
 // Streams the block's chunks through a ring of buffers, as a GEMM's main loop does, and inverts
-// them on the way. Each buffer and its mbarrier are used many times.
+// them on the way. Each buffer and its mbarrier are used many times. Once a store has read its
+// buffer, the buffer's end is spoilt at once: the next load would come too late to show a wait that
+// ends early. The twin does not wait.
 KERNEL k_bulk_pipeline(const uint8_t* in, uint8_t* out, uint32_t* completed, uint32_t stages,
-                       uint32_t chunks, uint32_t chunkBytes) {
+                       uint32_t chunks, uint32_t chunkBytes, uint32_t waits) {
   const auto place = [=](uint32_t chunk) { return (blockInGrid() * chunks + chunk) * chunkBytes; };
   const auto buffer = [=](uint32_t chunk) { return chunk % stages * chunkBytes; };
   const auto request = [=](uint32_t chunk) {
@@ -84,7 +86,10 @@ KERNEL k_bulk_pipeline(const uint8_t* in, uint8_t* out, uint32_t* completed, uin
     __syncthreads();
     if (isLeader()) {
       WRITE(STORE, out + place(chunk), window::address(buffer(chunk)), chunkBytes)
-      asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::: "memory");
+      asm volatile("cp.async.bulk.commit_group;" ::: "memory");
+      if (waits) asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory");
+      words[chunkBytes / 4 - 1] = kPoison;
+      fenceAsyncProxy();
       if (chunk + stages < chunks) request(chunk + stages);
     }
   }

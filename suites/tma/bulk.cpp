@@ -5,6 +5,7 @@
 
 #include "fixtures/probe/probe.h"
 #include "fixtures/reference/bulk_reduction.h"
+#include "suites/common/twins.h"
 #include "suites/tma/copies.h"
 
 namespace gb10 {
@@ -118,13 +119,20 @@ void checkPipeline(Case& test) {
   const uint32_t stages = test.params().count("stages");
   const uint32_t chunkBytes = (shape.sharedBytes - kControlBytes) / stages / 16 * 16;
   CopyMemory in(test, size_t{kBlocks} * kChunks * chunkBytes);
-  const Buffer out = test.output(in.words.size());
   const Buffer completed = test.output(kBlocks);
-  test.launch(kernel, shape, {in.buffer, out, completed, stages, kChunks, chunkBytes});
+  const auto stream = [&](bool waits) {
+    const Buffer out = test.output(in.words.size());
+    test.launch(kernel, shape,
+                {in.buffer, out, completed, stages, kChunks, chunkBytes, uint32_t{waits}});
+    return out;
+  };
 
   for (uint32_t& word : in.words) word = ~word;
+  const Buffer out = stream(true);
   expectWaitsCompleted(test, completed);
   test.expectEqual("words", test.read(out), in.words);
+  measureTwins(
+      test, {{"wait_group_read", wrongRounds(test.peek(stream(false)), in.words, chunkBytes / 4)}});
 }
 
 Matrix sizes() {
@@ -198,7 +206,8 @@ GB10_PROBE(
 
 GB10_PROBE(
     tma, BulkPipeline,
-    {.about = "Loads and stores stream through a ring of buffers that is used many times.",
+    {.about = "Loads and stores stream through a ring of buffers that is used many times, each "
+              "once wait_group.read has given it back.",
      .source = bulkCopySection(),
      .feature = kFeature,
      .matrix = Matrix().axis("stages", {1, 2, 4}).axis("block", {32, 1024}).axis("smem", {16384}) +

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "fixtures/reference/bulk_reduction.h"
+#include "suites/tma/map_request.h"
 
 namespace gb10 {
 namespace {
@@ -35,16 +36,6 @@ NamedSwizzle swizzleOf(const Params& params) {
     if (known.name == params.text("swizzle")) return known;
   }
   throw std::logic_error("No such swizzle: " + params.text("swizzle"));
-}
-
-CUtensorMapDataType dataTypeOf(ElementType type) {
-  constexpr CUtensorMapDataType kTypes[] = {
-      CU_TENSOR_MAP_DATA_TYPE_UINT8,   CU_TENSOR_MAP_DATA_TYPE_UINT16,
-      CU_TENSOR_MAP_DATA_TYPE_UINT32,  CU_TENSOR_MAP_DATA_TYPE_INT32,
-      CU_TENSOR_MAP_DATA_TYPE_UINT64,  CU_TENSOR_MAP_DATA_TYPE_INT64,
-      CU_TENSOR_MAP_DATA_TYPE_FLOAT16, CU_TENSOR_MAP_DATA_TYPE_BFLOAT16,
-      CU_TENSOR_MAP_DATA_TYPE_FLOAT32, CU_TENSOR_MAP_DATA_TYPE_FLOAT64};
-  return kTypes[static_cast<unsigned>(type)];
 }
 
 // The least distance between two corners. A box starts at a multiple of 16 bytes. No document says
@@ -84,9 +75,21 @@ Build tensorKernels() {
           .opcodes = {"UTMALDG.1D", "UTMALDG.5D", "UTMASTG.5D", "UTMAREDG.5D.ADD", "UTMACCTL.IV"}};
 }
 
+Build multicastKernels() {
+  return {.file = "tma_multicast.cu",
+          .opcodes = {{"UBLKCP.S.G.MULTICAST", "sm_90a"},
+                      {"UTMALDG.2D.MULTICAST", "sm_90a"},
+                      {"__cuda_syscall_cp_async_bulk_multicast", "sm_121a"},
+                      {"__cuda_syscall_cp_async_bulk_tensor_2d_tile_multicast", "sm_121a"}}};
+}
+
 CopyMemory::CopyMemory(Case& test, size_t bytes) : words(bytes / 4) {
   randomize(test, words);
   buffer = test.input(words);
+}
+
+CopyMemory tensorMemory(Case& test, size_t bytes) {
+  return {test, std::max(bytes, kLeastTensorBytes)};
 }
 
 TensorLayout layoutOf(const Params& params) {
@@ -110,34 +113,26 @@ TensorLayout layoutOf(const Params& params) {
   return layout;
 }
 
-CUtensorMap encodeMap(Case& test, const TensorLayout& layout, CUdeviceptr address) {
-  test.enter(Stage::kConfigure);
-  CUtensorMap map{};
-  GB10_CUDA(cuTensorMapEncodeTiled, &map, dataTypeOf(layout.type), layout.rank,
-            reinterpret_cast<void*>(address), layout.extent.data(), &layout.stride[1],
-            layout.box.data(), layout.step.data(), CU_TENSOR_MAP_INTERLEAVE_NONE,
-            static_cast<CUtensorMapSwizzle>(layout.swizzle), CU_TENSOR_MAP_L2_PROMOTION_NONE,
-            layout.nanFill ? CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA
-                           : CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-  return map;
-}
-
 MappedTensor::MappedTensor(Case& test, const TensorLayout& tensorLayout)
     : layout(tensorLayout),
-      memory(test, std::max<size_t>(layout.tensorBytes(), kLeastTensorBytes)),
-      map(encodeMap(test, layout, memory.buffer.address())) {}
+      memory(tensorMemory(test, layout.tensorBytes())),
+      map(MapRequest::of(layout, memory.buffer.address()).encode(test)) {}
 
-std::vector<BlockCopy> MappedTensor::copies(const LaunchShape& shape) const {
+unsigned endOfWindow(const LaunchShape& shape, unsigned bytes) {
   const unsigned window = shape.sharedBytes - kControlBytes;
-  const unsigned bytes = layout.boxBytes();
   if (bytes > window) throw std::logic_error("The box does not fit the window");
+  return (window - bytes) / 1024 * 1024;
+}
+
+std::vector<BlockCopy> boxCopies(const TensorLayout& layout, const LaunchShape& shape) {
+  const unsigned bytes = layout.boxBytes();
   std::vector<BlockCopy> result;
   for (unsigned block = 0; block < shape.grid.x; ++block) {
     BlockCopy copy{.rank = layout.rank,
-                   .offset = (window - bytes) / 1024 * 1024,
+                   .offset = endOfWindow(shape, bytes),
                    .bytes = bytes,
                    .receivers = ownRank(shape, block)};
-    const unsigned box = block % distinctBoxes();
+    const unsigned box = block % (layout.rank + 2);
     for (unsigned dimension = 0; dimension < layout.rank; ++dimension) {
       const unsigned boxes = box == 1 ? 2 : box == dimension + 2 ? 1 : 0;
       copy.corner[dimension] =
@@ -175,7 +170,12 @@ Loads::Loads(Case& test, const Kernel& kernel, const LaunchShape& shape, const A
   arguments.insert(arguments.end(), more.begin(), more.end());
   test.launch(kernel, shape, arguments);
   expectWaitsCompleted(test, completed);
-  arrived = test.read(windows);
+  arrived = test.peek(windows);
+}
+
+void Loads::check(const LoadModel& model) {
+  test_.offerToSabotage(std::span(arrived));
+  expected(model).expectIn(test_, arrived);
 }
 
 Windows Loads::expected(const LoadModel& model) const {

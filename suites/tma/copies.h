@@ -15,6 +15,7 @@ Citation tensorCopySection();
 
 /// The tensor copies that stay within one block.
 Build tensorKernels();
+Build multicastKernels();
 
 /// Random global memory that copies read or write.
 struct CopyMemory {
@@ -24,20 +25,26 @@ struct CopyMemory {
   Buffer<uint32_t> buffer;
 };
 
+/// Memory for a tensor, large enough to keep the fault of tma/SmallPaddedTensor away.
+CopyMemory tensorMemory(Case& test, size_t bytes);
+
 /// A tensor with padded rows that is a little over two boxes long in each dimension. It reads the
 /// axes `rank`, `type` or `op`, `swizzle`, `step` and `fill`, each of which may be missing.
 TensorLayout layoutOf(const Params& params);
 
-CUtensorMap encodeMap(Case& test, const TensorLayout& layout, CUdeviceptr address);
+/// Copies of boxes that do not overlap, to or from the end of each block's window. The first box
+/// is inside the tensor, the second is cut off by its far corner, and each of the others differs
+/// from the first along one dimension. More blocks than that take the same boxes again.
+std::vector<BlockCopy> boxCopies(const TensorLayout& layout, const LaunchShape& shape);
+
+/// The last place in a window at which so many bytes fit, aligned for every swizzle.
+unsigned endOfWindow(const LaunchShape& shape, unsigned bytes);
 
 /// A tensor in global memory, and its map.
 struct MappedTensor {
   MappedTensor(Case& test, const TensorLayout& tensorLayout);
 
-  /// Copies of boxes that do not overlap, to or from the end of each block's window. The first
-  /// box is inside the tensor, the second is cut off by its far corner, and each of the others
-  /// differs from the first along one dimension. More blocks than that take the same boxes again.
-  std::vector<BlockCopy> copies(const LaunchShape& shape) const;
+  std::vector<BlockCopy> copies(const LaunchShape& shape) const { return boxCopies(layout, shape); }
   unsigned distinctBoxes() const { return layout.rank + 2; }
 
   TensorLayout layout;
@@ -71,9 +78,9 @@ class Loads {
         std::vector<BlockCopy> copies, const std::vector<Argument>& more = {});
 
   Windows expected(const LoadModel& model) const;
-  void check(const LoadModel& model) const { expected(model).expectIn(test_, arrived); }
+  void check(const LoadModel& model);
 
-  /// The windows as the kernel left them.
+  /// The windows as the kernel left them. What the ISA leaves undefined is blanked before check().
   std::vector<uint32_t> arrived;
 
  private:

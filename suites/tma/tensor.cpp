@@ -89,7 +89,7 @@ void checkSwizzleAtoms(Case& test) {
 
   MappedTensor tensor(test, layoutOf(test.params()));
   const LaunchShape shape = windowShape(test, kernel, tensor.distinctBoxes());
-  const Loads loads(test, kernel, shape, tensor.map, tensor.copies(shape));
+  Loads loads(test, kernel, shape, tensor.map, tensor.copies(shape));
   if (tensor.layout.swizzle == TensorSwizzle::k128Atom32Flip8) {
     // The text of the ISA says that alternate lines are flipped, but not which.
     tensor.layout.swizzle = TensorSwizzle::k128Atom32FlipEven;

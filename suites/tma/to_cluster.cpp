@@ -12,14 +12,6 @@ Build unicastKernels() {
   return {.file = "tma_to_cluster.cu", .opcodes = {"UBLKCP.S.G", "UTMALDG.5D"}};
 }
 
-Build multicastKernels() {
-  return {.file = "tma_multicast.cu",
-          .opcodes = {{"UBLKCP.S.G.MULTICAST", "sm_90a"},
-                      {"UTMALDG.2D.MULTICAST", "sm_90a"},
-                      {"__cuda_syscall_cp_async_bulk_multicast", "sm_121a"},
-                      {"__cuda_syscall_cp_async_bulk_tensor_2d_tile_multicast", "sm_121a"}}};
-}
-
 unsigned maskNamed(const std::string& name, unsigned sender, unsigned size) {
   const unsigned all = (1U << size) - 1;
   if (name == "self") return 1U << sender;
