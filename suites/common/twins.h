@@ -14,7 +14,7 @@ constexpr const char* kTwinsStandForOmission =
     "What nothing orders may still happen in order, so each run tries that and counts instead.";
 
 struct Twin {
-  /// Independent events that were seen this often are missed by a like run once in e^12 times.
+  /// Were they independent, a like run would have none once in e^12 times.
   static constexpr uint64_t kEnoughSightings = 12;
 
   bool isProvoked() const { return sightings >= kEnoughSightings; }
@@ -27,7 +27,7 @@ struct Twin {
 /// Measures each as `wrong_without_<lacks>`, and names those that were not provoked.
 void measureTwins(Case& test, const std::vector<Twin>& twins);
 
-/// In how many runs of `each` words the two differ.
+/// In how many rounds, of `each` words, the two differ.
 uint64_t wrongRounds(const std::vector<uint32_t>& actual, const std::vector<uint32_t>& expected,
                      size_t each);
 
