@@ -88,7 +88,8 @@ std::vector<std::string> caveatsOf(const Report& report) {
   if (settings.sabotage) {
     caveats.emplace_back("Sabotage: a pass means that a planted error was found");
   }
-  if (settings.exploratory) caveats.emplace_back("Exploratory: foreign machine code was allowed");
+  if (settings.exploratory)
+    caveats.emplace_back("Exploratory: foreign machine code and known faults were allowed");
   note("Only the suites", join(settings.suites, ", "));
   note("Only the filter", settings.filter);
   note("Only the CTest selection", settings.ctestSelection);

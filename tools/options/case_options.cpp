@@ -20,7 +20,7 @@ void declareCaseOptions(Arguments& arguments, RunSettings& settings) {
   arguments.text("--ptxas", settings.ptxas, "FILE",
                  "The assembler that `toolchain` and `compiler` test");
   arguments.flag("--exploratory", settings.exploratory,
-                 "Also launch machine code of other GPUs, which can hang the machine");
+                 "Also launch foreign machine code and known faults, which can hang the machine");
 }
 
 }  // namespace gb10
