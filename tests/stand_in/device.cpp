@@ -76,6 +76,10 @@ CUresult cuDeviceGetPCIBusId(char* address, int size, CUdevice) {
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
   if (which <= 0 || which >= CU_DEVICE_ATTRIBUTE_MAX) return CUDA_ERROR_INVALID_VALUE;
+  if (const std::string given = stand_in::scripted("attribute" + std::to_string(which));
+      !given.empty()) {
+    return give(value, std::stoi(given));
+  }
   if (const int sm = static_cast<int>(stand_in::scriptedNumber("sm", 0))) {
     if (which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) return give(value, sm / 10);
     if (which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR) return give(value, sm % 10);

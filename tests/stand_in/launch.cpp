@@ -100,6 +100,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
   if (std::isdigit(action[0]) != 0) return stand_in::perform(action);
   pendingAction = stand_in::hasHappened("break") ? "fault" : action;
   stand_in::runHealthKernel(function->info.name, *config, parameters);
+  stand_in::runDependentGrid(function->info.name, *config, parameters);
   if (function->info.name == "k_baseline") {
     stand_in::log("baseline grid " + launch.grid.text() + " block " + launch.block.text() +
                   " cluster " + launch.cluster.text() + " shared " +

@@ -15,6 +15,8 @@
 // The rules name=TEXT and free=BYTES set the device's name and its free memory. The rules
 // sm=90, api=12080, ptx=8.7 and module=575.1 set the compute capability that it reports, its CUDA
 // release, its newest PTX and the kernel module. With visible=yes it obeys CUDA_VISIBLE_DEVICES.
+// The rule attribute88=0 sets the device attribute of that number. With overlap=N it does what the
+// kernels of warp/DependentLaunch would, and the Nth pair of grids is the first to overlap.
 // With upgrade=N, from the Nth process on it is a newer library than the kernel module takes.
 //
 // With clock=MHZ it is named as a real GB10 is, has a small cache, and does what the kernels of the
@@ -52,6 +54,9 @@ bool hasHappened(const std::string& name);
 
 /// Does nothing for a kernel of another suite, or without the rule `clock`.
 void runHealthKernel(const std::string& name, const CUlaunchConfig& config, void** parameters);
+
+/// The same for warp/DependentLaunch and the rule `overlap`.
+void runDependentGrid(const std::string& name, const CUlaunchConfig& config, void** parameters);
 
 /// The fault that every call gives from now on.
 CUresult& fault();
