@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "reports/provocation.h"
 #include "support/text.h"
 
 namespace gb10 {
@@ -16,6 +17,7 @@ Status statusOf(const Report& report, const CaseResult& result) {
   if (result.outcome == Outcome::kRefused) return Status::kRefused;
   if (result.outcome != Outcome::kOk) return Status::kWrong;
   if (result.stage != Stage::kCompare) return Status::kNotRun;
+  if (wasNotProvoked(result)) return Status::kNotProvoked;
   return usesDriverRoutine(report, result) ? Status::kWorksThroughDriverRoutine : Status::kWorks;
 }
 
@@ -26,10 +28,11 @@ int weightOf(Status status, const CaseResult& result) {
                           result.verdict == Verdict::kKnownIssue || result.agrees == false;
   switch (status) {
     // An erratum is counted beside the forms that work.
-    case Status::kWrong: return result.erratum.empty() ? 5 : 1;
-    case Status::kRefused: return unexpected ? 4 : 1;
-    case Status::kWorksThroughDriverRoutine: return 3;
-    case Status::kWorks: return 2;
+    case Status::kWrong: return result.erratum.empty() ? 6 : 1;
+    case Status::kRefused: return unexpected ? 5 : 1;
+    case Status::kWorksThroughDriverRoutine: return 4;
+    case Status::kWorks: return 3;
+    case Status::kNotProvoked: return 2;
     default: return 0;
   }
 }
@@ -47,6 +50,7 @@ std::string_view nameOf(Status status) {
   switch (status) {
     case Status::kWorks: return "works";
     case Status::kWorksThroughDriverRoutine: return "works_through_driver_routine";
+    case Status::kNotProvoked: return "not_provoked";
     case Status::kRefused: return "refused";
     case Status::kWrong: return "wrong";
     default: return "not_run";
@@ -58,6 +62,11 @@ std::string Capability::text() const {
   if (status == Status::kWorksThroughDriverRoutine) words = "works through a driver routine";
   if (status == Status::kNotRun) words = "not run";
   if (status == Status::kRefused && stage) words = fmt::format("refused at {}", nameOf(*stage));
+  if (status == Status::kNotProvoked) {
+    words = "not provoked";
+  } else if (notProvoked > 0) {
+    words += fmt::format(", but not provoked in {}", counted(notProvoked, "case"));
+  }
   if (errata == 0) return words;
   return fmt::format("{}, with an erratum in {}", words, counted(errata, "case"));
 }
@@ -79,7 +88,11 @@ std::vector<Capability> capabilitiesOf(const Report& report) {
     const Status status = statusOf(report, result);
     ++row.cases;
     if (!result.erratum.empty()) ++row.errata;
-    if (status == Status::kWorks || status == Status::kWorksThroughDriverRoutine) ++row.checked;
+    if (status == Status::kWorks || status == Status::kWorksThroughDriverRoutine ||
+        status == Status::kNotProvoked) {
+      ++row.checked;
+    }
+    if (status == Status::kNotProvoked) ++row.notProvoked;
     if (const int weight = weightOf(status, result); weight > weights[place->second]) {
       weights[place->second] = weight;
       row.status = status;

@@ -9,7 +9,7 @@ namespace gb10 {
 
 /// What a run showed about one feature.
 struct Capability {
-  enum class Status { kWorks, kWorksThroughDriverRoutine, kRefused, kWrong, kNotRun };
+  enum class Status { kWorks, kWorksThroughDriverRoutine, kNotProvoked, kRefused, kWrong, kNotRun };
 
   std::string feature;
   Status status = Status::kNotRun;
@@ -20,6 +20,8 @@ struct Capability {
   size_t checked = 0;
   /// Those whose output is wrong just as an erratum says.
   size_t errata = 0;
+  /// The checked cases that are no evidence; see provocation.h.
+  size_t notProvoked = 0;
 
   /// "works", "works, with an erratum in 2 cases", "refused at compile".
   std::string text() const;

@@ -72,7 +72,8 @@ Lines capabilityLines(const Report& report) {
                         {"stage", row.stage ? Json(nameOf(*row.stage)) : Json()},
                         {"cases", row.cases},
                         {"checked", row.checked},
-                        {"errata", row.errata}}));
+                        {"errata", row.errata},
+                        {"not_provoked", row.notProvoked}}));
   }
   return lines;
 }

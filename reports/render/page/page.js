@@ -21,7 +21,7 @@ const shadeNamed = (style) => SHADES.findIndex((shade) => shade.style === style)
 const FIRST_WORRYING = shadeNamed('disagrees');
 const CAPABILITY_STYLES = new Map([
   ['works', 'works'], ['works_through_driver_routine', 'routine'], ['refused', 'refused'],
-  ['wrong', 'fail'], ['not_run', 'unsupported'],
+  ['wrong', 'fail'], ['not_run', 'unsupported'], ['not_provoked', 'accepted'],
 ]);
 const PAGE_SIZE = 50;
 const MOST_GROUPS = 30;
