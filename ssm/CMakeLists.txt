@@ -1,12 +1,4 @@
 # nvcc only makes a fatbin, so this needs no CUDA language support and works in a cross build.
-find_program(GB10_CTS_NVCC nvcc
-  HINTS ${GB10_CTS_CUDA_INCLUDE_DIR}/.. ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH
-        /usr/local/cuda
-  PATH_SUFFIXES bin NO_CMAKE_FIND_ROOT_PATH)
-if(NOT GB10_CTS_NVCC)
-  message(FATAL_ERROR "nvcc was not found. Install the CUDA Toolkit's compiler, or set CUDA_HOME.")
-endif()
-
 # Machine code for Hopper and the 12.x family; the driver compiles the PTX for any other GPU.
 set(kernels ${PROJECT_SOURCE_DIR}/kernels)
 set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/ssm_conv_tuned.fatbin)

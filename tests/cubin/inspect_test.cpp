@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "fixtures/toolchain/toolkit.h"
 #include "support/text.h"
 #include "tests/cubin/workbench.h"
 
@@ -193,7 +194,7 @@ TEST_F(Inspect, ExtractsWhatCuobjdumpDoesFromTheToolkitsLibraries) {
     std::ranges::sort(hashes);
     return hashes;
   };
-  const Path library = toolkitFolder() / "lib64/libcudadevrt.a";
+  const Path library = findInToolkit("lib64/libcudadevrt.a");
   if (!std::filesystem::exists(library)) GTEST_SKIP() << library << " is not installed";
   bench.succeed({"cuobjdump", "--extract-elf", "all", library});
   bench.inspect({library, "--extract", "ours"});

@@ -2,13 +2,14 @@
 
 #include <stdexcept>
 
+#include "fixtures/toolchain/toolkit.h"
 #include "support/text.h"
 
 namespace gb10 {
 
 Workbench::Workbench() {
   options.environment["PATH"] =
-      environmentVariable("PATH").value_or("") + ':' + (toolkitFolder() / "bin").string();
+      environmentVariable("PATH").value_or("") + ':' + findInToolkit("bin").string();
 }
 
 std::string Workbench::ptx(const std::string& sample, const std::string& target) const {
@@ -114,8 +115,6 @@ std::vector<std::string> imagesOf(const JsonReader& inspection) {
   }
   return images;
 }
-
-Path toolkitFolder() { return GB10_CTS_TOOLKIT_DIR; }
 
 std::optional<Path> cuda12Sample(const std::string& name) {
   const auto folder = environmentVariable("GB10_CTS_SAMPLES_DIR");

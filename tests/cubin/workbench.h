@@ -45,8 +45,6 @@ class Workbench : public Sandbox {
 /// "cubin sm_90a", and " loads" or " refused" if that was asked, for each image.
 std::vector<std::string> imagesOf(const JsonReader& inspection);
 
-Path toolkitFolder();
-
 /// A file that CUDA 12.9 made of one trivial kernel `k`, if GB10_CTS_SAMPLES_DIR is set.
 std::optional<Path> cuda12Sample(const std::string& name);
 
