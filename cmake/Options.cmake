@@ -1,6 +1,8 @@
 option(GB10_CTS_SELF_TESTS "Build the tests of the harness itself" ON)
 # On in CI alone, so that a newer compiler's warning does not stop a user's build.
 option(GB10_CTS_WERROR "Treat compiler warnings as errors" $ENV{GB10_CTS_WERROR})
+# Ubuntu 24.04's compiler does this unasked. CI does it everywhere, to meet what a Spark's will.
+option(GB10_CTS_FORTIFY "Build with _FORTIFY_SOURCE=3" $ENV{GB10_CTS_FORTIFY})
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -27,6 +29,9 @@ target_compile_options(gb10_options INTERFACE
   # Designated initialisers leave most fields at their defaults on purpose.
   -Wno-missing-field-initializers
   $<$<BOOL:${GB10_CTS_WERROR}>:-Werror>)
+if(GB10_CTS_FORTIFY)
+  target_compile_options(gb10_options INTERFACE -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
   # It fires on any call that takes a temporary and gives a reference, whatever that refers to.
   target_compile_options(gb10_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-reference>)
