@@ -99,10 +99,12 @@ MappedFile::MappedFile(const Path& path, uint64_t maxBytes) {
   if (error) fail(error.message());
   if (size > maxBytes) fail(fmt::format("it has {} bytes, and the limit is {}", size, maxBytes));
 
-  // Files in /proc and /sys report a size that is not their length.
-  auto buffer = size <= 4096 ? llvm::MemoryBuffer::getFileAsStream(path.string())
-                             : llvm::MemoryBuffer::getFile(path.string(), /*IsText=*/false,
-                                                           /*RequiresNullTerminator=*/false);
+  // Whatever their length, files in /proc report no size and those in /sys that of a page.
+  constexpr uint64_t kLargestPageBytes = 64 << 10;
+  auto buffer = size <= kLargestPageBytes
+                    ? llvm::MemoryBuffer::getFileAsStream(path.string())
+                    : llvm::MemoryBuffer::getFile(path.string(), /*IsText=*/false,
+                                                  /*RequiresNullTerminator=*/false);
   if (!buffer) fail(buffer.getError().message());
   buffer_ = std::move(*buffer);
 }
