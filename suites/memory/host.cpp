@@ -162,6 +162,7 @@ void checkFreeMemory(Case& test) {
   test.measure("driver_total_bytes", total);
   test.measure("host_mem_free_bytes", hostMemoryBytes("MemFree"));
   test.measure("host_mem_available_bytes", hostMemoryBytes("MemAvailable"));
+  test.measure("host_cma_free_bytes", freeCmaBytes());
   test.measure("host_mem_total_bytes", hostMemoryBytes("MemTotal"));
 
   test.offerToSabotage(std::span(&free, 1));

@@ -17,7 +17,7 @@ namespace {
 std::string complaintAbout(const CaseResult& result) {
   // A GB10's free memory is the host's, and this host may have less.
   if (const Value* const needed = result.records.find(kMemoryNeeded)) {
-    return *needed == kSyscallHeadroomBytes ? "" : "is over the budget";
+    return *needed == syscallHeadroomBytes(uint64_t{48} * 1536) ? "" : "is over the budget";
   }
   if (result.verdict == Verdict::kNotRun) return "did not run";
   if (result.verdict == Verdict::kUnsupported || result.outcome == Outcome::kWrongOutput) return {};

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "fixtures/cubin/cubin.h"
+#include "fixtures/cubin/driver_routines.h"
 #include "fixtures/driver/buffer.h"
 #include "fixtures/driver/device.h"
 #include "fixtures/driver/module.h"
@@ -52,6 +53,16 @@ std::vector<size_t> parameterBytesOf(const Function& function) {
   return sizes;
 }
 
+void requireRoomForDriverRoutines(const Device& device, ByteView image) {
+  const uint64_t needed = device.syscallHeadroomBytes();
+  const uint64_t available = device.availableBytes();
+  if (available >= needed || !mayImportDriverRoutine(image, device.sm())) return;
+  throw EnvironmentError(
+      fmt::format("the image may import a driver routine, which needs {} MB available, and there "
+                  "are {} MB. Stop other work and try again",
+                  needed / 1'000'000, available / 1'000'000));
+}
+
 class Load : public Command {
  public:
   void declare(Arguments& arguments) override {
@@ -82,11 +93,10 @@ class Load : public Command {
   }
 
  protected:
-  /// Gives whether the image imports a driver routine.
-  bool checkImage(ByteView image) const {
+  void checkImage(ByteView image) const {
     constexpr std::string_view kFatbinMagic = "\x50\xED\x55\xBA";
-    if (asText(image).starts_with(kFatbinMagic)) return false;
-    if (!contains(asText(image), {"\0", 1}) && contains(asText(image), ".version")) return false;
+    if (asText(image).starts_with(kFatbinMagic)) return;
+    if (!contains(asText(image), {"\0", 1}) && contains(asText(image), ".version")) return;
     CubinInfo cubin;
     try {
       cubin = readCubin(image);
@@ -98,7 +108,6 @@ class Load : public Command {
       for (const KernelParameter& parameter : kernel->parameters) sizes.push_back(parameter.size);
       requireOnePointer(kernel_, sizes);
     }
-    return !cubin.syscallImports.empty();
   }
 
   LaunchShape shape() const {
@@ -134,9 +143,8 @@ class UnsupervisedLoad : public Load {
         device.name(), device.sm(),
         device.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK), device.maxSharedBytes(),
         device.attribute(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK));
-    if (checkImage(file.bytes()) && device.availableBytes() < kSyscallHeadroomBytes) {
-      throw EnvironmentError("the image imports a driver routine, which needs 8 GB available");
-    }
+    checkImage(file.bytes());
+    requireRoomForDriverRoutines(device, file.bytes());
     // Declared here, so that freeing them leaves no receipt after the one that failed.
     std::optional<Module> module;
     MemoryPool pool;
