@@ -46,12 +46,14 @@ void requireSameRun(const Report& merged, const Report& shard) {
   if (whatShardsShare(shard.settings) != whatShardsShare(merged.settings)) fail("set of options");
   for (const auto& [section, name] : {std::pair{"device", "name"},
                                       {"driver", "version"},
+                                      {"firmware", "kernel_module"},
                                       {"toolkit", "nvrtc"},
                                       {"toolkit", "ptxas"}}) {
     if (!merged.environment.contains(section) || !shard.environment.contains(section)) continue;
     const Value* const ours = merged.environment.at(section).find(name);
     const Value* const theirs = shard.environment.at(section).find(name);
-    if (ours != nullptr && theirs != nullptr && *ours != *theirs) fail(section);
+    if (ours != nullptr && theirs != nullptr && *ours != *theirs)
+      fail(section == std::string_view("firmware") ? "kernel module" : section);
   }
   if (const std::string input = changedInput(merged, shard); !input.empty()) fail(input);
 }

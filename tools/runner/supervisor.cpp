@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "fixtures/verdict/judge.h"
+#include "reports/health/telemetry.h"
 #include "support/error.h"
 #include "tools/runner/gpu_lock.h"
 #include "tools/runner/interruption.h"
@@ -18,6 +19,13 @@ namespace {
   throw EnvironmentError(problem.kind == Problem::Kind::kNoGpu
                              ? problem.message + ". Use --offline for what needs none"
                              : problem.message);
+}
+
+/// In a container, an upgrade of the host's driver may change nothing else.
+bool haveOtherKernelModules(const Environment& first, const Environment& second) {
+  const std::string one = factOf(first, "firmware", telemetry::kKernelModule);
+  const std::string other = factOf(second, "firmware", telemetry::kKernelModule);
+  return !one.empty() && !other.empty() && one != other;
 }
 
 void requireNoInterruption() {
@@ -71,6 +79,8 @@ class Supervisor {
         throw InputError(
             fmt::format("--resume: the {} is not the one that the run began on", section));
       }
+      if (haveOtherKernelModules(check.environment, journal_.report.environment))
+        throw InputError("--resume: the kernel module is not the one that the run began on");
       if (factOf(check.environment, "toolkit", "nvrtc") !=
           factOf(journal_.report.environment, "toolkit", "nvrtc")) {
         throw InputError("--resume: the toolkit is not the one that the run began with");

@@ -48,6 +48,12 @@ void writePlan(const WorkerRequest& request, JournalWriter& journal) {
   journal.plan(blanks);
 }
 
+/// In a container the driver's library may be a newer one of the image's own.
+void addKernelModule(Environment& facts) {
+  if (const std::string version = kernelModuleVersion(); !version.empty())
+    facts["firmware"].set(telemetry::kKernelModule, version);
+}
+
 Environment factsOf(const Workbench& bench) {
   Environment facts = {{"toolkit", {{"nvrtc", nvrtcRelease()}, {"target", bench.target.name()}}}};
   if (const std::string& chosen = runSettings().ptxas; !chosen.empty()) {
@@ -71,16 +77,14 @@ Environment factsOf(const Workbench& bench) {
       {"version", device.driverVersion().empty() ? "unknown" : device.driverVersion()},
       {"api_version", std::to_string(api / 1000) + '.' + std::to_string(api % 1000 / 10)}};
   if (const auto vbios = bench.nvml->vbios()) facts["firmware"].set(telemetry::kVbios, *vbios);
-  if (const auto version = bench.nvml->kernelModuleVersion())
-    facts["firmware"].set(telemetry::kKernelModule, *version);
+  addKernelModule(facts);
   return facts;
 }
 
 /// What factsOf would have said of a driver that does not start.
 Environment factsOfFailedDriver() {
   Environment facts;
-  if (const std::string version = kernelModuleVersion(); !version.empty())
-    facts["firmware"].set(telemetry::kKernelModule, version);
+  addKernelModule(facts);
   if (!whyDriverIsMissing().empty()) return facts;
   const DriverLibrary library = loadedDriverLibrary();
   facts["driver"] = {{"version", library.version.empty() ? "unknown" : library.version},
