@@ -22,6 +22,12 @@ __device__ inline void syncCluster() {
   asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
 
+// Holds the receivers back until every copy is on its way. On sm_12x a load into shared::cluster is
+// a call into the driver, which may be slow, and must not use up their wait. It orders no memory.
+__device__ inline void awaitSenders() {
+  asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+}
+
 // The same place in the shared memory of another block of the cluster.
 __device__ inline uint32_t inBlock(uint32_t address, uint32_t rank) {
   uint32_t mapped;

@@ -18,6 +18,7 @@ __device__ void runLoad(const BlockCopy* copies, uint32_t* windows, uint32_t* co
   window::poison();
   beginReceiving<kScope>(kSkipped ? 0 : copy.incomingBytes);
   if (!kSkipped && isLeader() && copy.bytes != 0) issue(copy);
+  if constexpr (kScope == Scope::kCluster) awaitSenders();
   finishReceiving<kScope>(windows, completed);
 }
 
