@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "reports/capabilities.h"
+#include "reports/copy_speeds.h"
 #include "reports/render/case_text.h"
 #include "reports/render/escape.h"
 #include "reports/render/groups.h"
@@ -108,11 +109,16 @@ std::string listSection(const Report& report, Verdict verdict, std::string_view 
 std::string capabilitySection(const Report& report) {
   const std::vector<Capability> rows = capabilitiesOf(report);
   if (rows.empty()) return "";
+  constexpr size_t kSpeedBytes = 200;
+  const std::vector<std::string> speeds = describeCopySpeeds(report);
   return "\n## Capabilities\n\n| Feature | Result | Right output | Cases |\n|---|---|--:|--:|\n" +
-         listWithin(kCapabilityBytes, 0, rows.size(), [&](size_t i) {
-           return fmt::format("| {} | {} | {} | {} |\n", codeCell(rows[i].feature, 100),
-                              rows[i].text(), rows[i].checked, rows[i].cases);
-         });
+         listWithin(kCapabilityBytes - kSpeedBytes, 0, rows.size(),
+                    [&](size_t i) {
+                      return fmt::format("| {} | {} | {} | {} |\n", codeCell(rows[i].feature, 100),
+                                         rows[i].text(), rows[i].checked, rows[i].cases);
+                    }) +
+         listWithin(kSpeedBytes, 0, speeds.size(),
+                    [&](size_t i) { return "\n" + codeSpan(speeds[i]) + '\n'; });
 }
 
 std::string healthSection(const Report& report) {

@@ -7,6 +7,8 @@
 
 #include "reports/capabilities.h"
 #include "reports/compiler_findings.h"
+#include "reports/copy_speeds.h"
+#include "reports/health/telemetry.h"
 #include "reports/render/case_text.h"
 #include "reports/render/health_text.h"
 #include "support/text.h"
@@ -14,12 +16,19 @@
 namespace gb10 {
 namespace {
 
+std::string driverOf(const Report& report) {
+  const std::string library = factOf(report.environment, "driver", "version");
+  const std::string module = factOf(report.environment, "firmware", telemetry::kKernelModule);
+  return module.empty() || module == library
+             ? library
+             : fmt::format("{} over kernel module {}", library, module);
+}
+
 std::string heading(const Report& report) {
   if (report.environment.contains("device")) {
     return fmt::format("{}, compute capability {}, driver {}, NVRTC {}\n",
                        factOf(report.environment, "device", "name"),
-                       factOf(report.environment, "device", "compute_capability"),
-                       factOf(report.environment, "driver", "version"),
+                       factOf(report.environment, "device", "compute_capability"), driverOf(report),
                        factOf(report.environment, "toolkit", "nvrtc"));
   }
   if (!report.settings.offline) return "No GPU was used.\n";
@@ -107,6 +116,7 @@ std::string capabilityTable(const Report& report) {
     text += fmt::format("  {:<{}}  {} ({} of {})\n", row.feature, width, row.text(), row.checked,
                         row.cases);
   }
+  for (const std::string& sentence : describeCopySpeeds(report)) text += sentence + '\n';
   return text;
 }
 
