@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "fixtures/probe/probe.h"
+#include "reports/provocation.h"
 #include "suites/common/forms.h"
 
 namespace gb10 {
@@ -77,9 +78,8 @@ void checkSetmaxnreg(Case& test) {
   test.expectEqual("words", test.read(out), expected);
 }
 
-void checkDependentLaunch(Case& test) {
-  const Kernel prerequisite = test.kernel("k_prerequisite");
-  const Kernel dependent = test.kernel("k_dependent");
+/// Gives whether the second grid started while the first was running.
+bool launchDependentGrids(Case& test, const Kernel& prerequisite, const Kernel& dependent) {
   LaunchShape shape{.grid = test.params().count("grid"), .block = 128};
   std::vector<uint32_t> words = test.random().bits(shape.grid.count() * shape.block.count());
   const Buffer in = test.input(words);
@@ -93,9 +93,22 @@ void checkDependentLaunch(Case& test) {
   shape.dependent = true;
   test.launch(dependent, shape, {started, handover, out});
 
-  test.measure("started_early", test.peek(overlapped).front() == 1);
   std::ranges::reverse(words);
   test.expectEqual("words", test.read(out), words);
+  return test.peek(overlapped).front() == 1;
+}
+
+void checkDependentLaunch(Case& test) {
+  const Kernel prerequisite = test.kernel("k_prerequisite");
+  const Kernel dependent = test.kernel("k_dependent");
+  const bool signals = test.params().is("trigger", "early");
+  // A busy host may queue the second grid too late.
+  const int mostAttempts = signals ? 20 : 1;
+  bool startedEarly = false;
+  for (int attempt = 0; attempt < mostAttempts && !startedEarly; ++attempt)
+    startedEarly = launchDependentGrids(test, prerequisite, dependent);
+  test.measure("started_early", startedEarly);
+  if (signals && !startedEarly) test.measure(kNotProvoked, "early start");
 }
 
 unsigned residentBlocks(Case& test, const Kernel& kernel, const LaunchShape& shape) {
@@ -165,7 +178,11 @@ GB10_PROBE(warp, DependentLaunch,
            {.about = "A grid that may start early sees all that the grid before it wrote, once it "
                      "has passed griddepcontrol.wait.",
             .source = isaSynchronization("griddepcontrol"),
-            .feature = "programmatic dependent launch",
+            // Without the signal, the second grid follows the first as it always would.
+            .feature =
+                [](const Params& params) {
+                  return params.is("trigger", "early") ? "programmatic dependent launch" : "";
+                },
             .matrix = Matrix().axis("trigger", {"early", "atExit"}).axis("grid", {1, 32}),
             .build = syncBuild(),
             .whyNotOmittable = "An early start is not promised, and without one no wait is needed.",
