@@ -75,7 +75,7 @@ void checkLargest(Case& test, unsigned excess) {
   shape.nonPortableCluster = !test.params().flag("portable");
   const unsigned largest = largestCluster(test, kernel, shape);
   test.record("largest_cluster", largest);
-  if (largest == 0) return test.mismatch("The driver says that no cluster can be launched.");
+  if (largest == 0) test.refused("the driver says that no cluster can be launched");
 
   shape.cluster = largest + excess;
   shape.grid = 2 * (largest + excess);
@@ -228,7 +228,10 @@ GB10_PROBE(cluster, LargestCluster,
             .matrix = largestClusters(),
             .build = schedulingKernels(),
             .omittable = true,
-            .run = [](Case& test) { checkLargest(test, 0); }})
+            .run = [](Case& test) {
+              test.expect("largest_cluster");
+              checkLargest(test, 0);
+            }})
 
 GB10_PROBE(cluster, PastLargestCluster,
            {.about = "A cluster with one block more than the driver's largest is refused.",

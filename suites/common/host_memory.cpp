@@ -1,10 +1,13 @@
 #include "suites/common/host_memory.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
 #include <fmt/core.h>
 #include <sys/mman.h>
+
+#include "fixtures/golden/known_value.h"
 
 namespace gb10 {
 namespace {
@@ -29,9 +32,18 @@ void requireKind(Case& test, std::string_view kind) {
 }  // namespace
 
 void requireAttribute(Case& test, CUdevice_attribute attribute, std::string_view what) {
-  if (test.device().attribute(attribute) == 0) {
+  const Device& device = test.device();
+  if (device.attribute(attribute) != 0) return;
+  const std::optional<KnownValue> known =
+      KnownValues(dataFolder() / "golden" / "devices", device.name(), device.sm())
+          .find(*std::ranges::find(deviceAttributes(), attribute, &DeviceAttribute::id));
+  if (!known || known->value == 0 || known->basis == Basis::kInferred ||
+      device.attribute(CU_DEVICE_ATTRIBUTE_MPS_ENABLED) != 0) {
     test.unsupported(fmt::format("The device does not offer {}.", what));
   }
+  test.expect({.basis = known->basis, .source = known->source});
+  test.enter(Stage::kConfigure);
+  test.refused(fmt::format("the driver does not offer {}, which an {} has", what, device.name()));
 }
 
 HostWords::HostWords(Case& test, std::string_view kind, size_t count) : count_(count) {

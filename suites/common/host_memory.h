@@ -31,7 +31,8 @@ class HostWords {
   CUdeviceptr address_ = 0;
 };
 
-/// Ends the case as unsupported unless the device has the attribute.
+/// Ends the case unless the device has the attribute: as unsupported, or as refused if
+/// golden/devices says that this product has it.
 void requireAttribute(Case& test, CUdevice_attribute attribute, std::string_view what);
 
 }  // namespace gb10

@@ -13,7 +13,13 @@ namespace {
 // Small blocks are always tried, since refusing a cluster of those is a finding.
 void requireRoomForCluster(Case& test, const Kernel& kernel, const LaunchShape& shape) {
   if (shape.sharedBytes <= kUsualSharedBytes && shape.block.count() <= 128) return;
-  const unsigned largest = largestCluster(test, kernel, shape);
+  unsigned largest = 0;
+  try {
+    largest = largestCluster(test, kernel, shape);
+  } catch (const DriverError& error) {
+    if (error.code() != CUDA_ERROR_NOT_SUPPORTED) throw;
+    test.unsupported(fmt::format("Whether the cluster fits is not known: {}.", error.what()));
+  }
   if (shape.cluster->count() > largest) {
     test.unsupported(
         fmt::format("The driver says that a cluster holds at most {} blocks of {} "

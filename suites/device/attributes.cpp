@@ -30,7 +30,7 @@ void checkAttribute(Case& test) {
                           .basis = Basis::kInferred,
                           .source = "No value is expected; it is only recorded"};
   if (known) expectation = {.basis = known->basis, .source = known->source};
-  if (attribute.dependsOn == DependsOn::kProduct) {
+  if (attribute.dependsOn == DependsOn::kProduct || attribute.dependsOn == DependsOn::kHostLink) {
     // A client of the Multi-Process Service may be given a part of the device.
     expectation.inScope = device.attribute(CU_DEVICE_ATTRIBUTE_MPS_ENABLED) == 0;
   }
