@@ -1,0 +1,126 @@
+// The guards against exhausting the memory that a GB10 shares with its host.
+
+#include "fixtures/cubin/driver_routines.h"
+#include "fixtures/driver/device.h"
+#include "fixtures/toolchain/forms.h"
+#include "fixtures/toolchain/toolkit.h"
+#include "support/text.h"
+#include "tests/host/spark.h"
+
+namespace gb10 {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+/// In MB, as on a Spark with Linux 7.0.
+constexpr uint64_t kCma = 10'400;
+constexpr const char* kRoutineCase = "tma/BulkToCluster.Run/cluster1_toSelf_bytes16_*";
+
+TEST_F(Spark, ADriverRoutineIsNotLoadedIntoMemoryThatOnlyTheCmaHas) {
+  setMemory(200, kCma);
+  EXPECT_EQ(run(kRoutineCase), 3) << said;
+  EXPECT_THAT(onlyCase().reason, HasSubstr("Too little is free"));
+  EXPECT_THAT(box.read("stand-in-log"), Not(HasSubstr("syscalls")));
+}
+
+TEST_F(Spark, ADriverRoutineNeedsRoomForThisDevicesThreadsAlone) {
+  EXPECT_EQ(syscallHeadroomBytes(uint64_t{170} * 1536), 8'000'000'000);
+  setMemory(2250, kCma);
+  run(kRoutineCase);
+  EXPECT_EQ(onlyCase().records.integer(kMemoryNeeded), 8'000'000'000 * 48 / 170);
+  setMemory(2270, kCma);
+  run(kRoutineCase);
+  EXPECT_EQ(onlyCase().stage, Stage::kCompare);
+  EXPECT_THAT(box.read("stand-in-log"), HasSubstr("syscalls"));
+}
+
+TEST_F(Spark, TheBudgetOfACaseLeavesTheCmaOut) {
+  const std::string filter = "launch/Baseline.Run/block32";
+  setMemory(0, kCma);
+  EXPECT_EQ(run(filter), 3) << said;
+  EXPECT_THAT(onlyCase().reason, HasSubstr("Too little is free"));
+  box.write("system/proc/meminfo", "MemAvailable: 1000 kB\n");
+  EXPECT_EQ(run(filter), 0) << "a kernel without CMA: " << said;
+}
+
+TEST_F(Spark, TheCmaDoesNotHideThatThePageCacheHoldsTheMemory) {
+  setMemory(8'200, kCma, 8'000);
+  box.useStandIn("cuDevicePrimaryCtxRetain=2");
+  EXPECT_EQ(cts(baselineRun()), 3);
+  EXPECT_THAT(said, testing::AllOf(HasSubstr("0.2 GiB is free"), HasSubstr("drop_caches")));
+}
+
+class Routines : public Spark {
+ protected:
+  /// Makes <name>.ptx, <name>.cubin, and a fatbin of each.
+  void build(const std::string& name, const std::string& target) {
+    box.write(name + ".ptx",
+              replaced(readFile(sourceFolder() / "tests/cubin/data" / (name + ".ptx")), "TARGET",
+                       "sm_" + target));
+    tool("ptxas", {"-arch", "sm_" + target, name + ".ptx", "-o", name + ".cubin"});
+    for (const std::string kind : {"ptx", "cubin"}) {
+      tool("fatbinary", {"-64", "--compress-all", fmt::format("--create={}.{}.fatbin", name, kind),
+                         fmt::format("--image3=kind={},sm={},file={}.{}",
+                                     kind == "ptx" ? kind : "elf", target, name, kind)});
+    }
+  }
+
+  bool isHeldBack(const std::string& file) {
+    const int status = cts({"load", file, "none"});
+    EXPECT_EQ(status == 3, contains(said, "may import a driver routine")) << said;
+    return status == 3;
+  }
+
+  const std::vector<std::string> kinds = {".ptx", ".cubin", ".ptx.fatbin", ".cubin.fatbin"};
+
+ private:
+  void tool(const std::string& name, std::vector<std::string> arguments) const {
+    arguments.insert(arguments.begin(), findToolkitProgram(name));
+    ASSERT_EQ(runProcess(arguments, {.workingFolder = box.path("")}).status.code, 0) << name;
+  }
+};
+
+TEST_F(Routines, LoadGuardsEveryKindOfImage) {
+  build("multicast", "121a");
+  build("trivial", "121a");
+  for (const std::string& kind : kinds) {
+    setMemory(200, kCma);
+    EXPECT_TRUE(isHeldBack("multicast" + kind)) << kind;
+    EXPECT_THAT(said, HasSubstr("needs 2258 MB available, and there are 199 MB"));
+    EXPECT_FALSE(isHeldBack("trivial" + kind)) << kind;
+    setMemory(3000, kCma);
+    EXPECT_FALSE(isHeldBack("multicast" + kind)) << kind;
+  }
+}
+
+TEST_F(Routines, CountOnlyWhereTheDeviceWouldLoadOne) {
+  const auto imports = [&](const std::string& kind, int sm) {
+    return mayImportDriverRoutine(asBytes(box.read("multicast" + kind)), sm);
+  };
+  build("multicast", "90");
+  for (const std::string& kind : kinds) {
+    EXPECT_FALSE(imports(kind, 90)) << kind;
+    EXPECT_EQ(imports(kind, 121), kind.starts_with(".ptx")) << kind;
+  }
+  build("multicast", "120a");
+  EXPECT_FALSE(imports(".cubin.fatbin", 121));
+  EXPECT_TRUE(
+      mayImportDriverRoutine(asBytes(box.read("multicast.cubin.fatbin").substr(0, 40)), 121));
+}
+
+TEST_F(Routines, AreForeseenInPtxJustWhereTheAssemblerImportsOne) {
+  const Ptxas ptxas;
+  const Target gb10 = Target::nativeTo(121);
+  size_t importing = 0;
+  for (const Form& form : forms()) {
+    if (!form.isAllowedOn(gb10)) continue;
+    const bool imports = !form.assemble(ptxas, gb10).syscalls.empty();
+    EXPECT_EQ(mayImportDriverRoutine(asBytes(form.moduleFor(gb10)), gb10.sm), imports) << form.name;
+    importing += imports ? 1 : 0;
+  }
+  EXPECT_GT(importing, 1U);
+}
+
+}  // namespace
+}  // namespace gb10
