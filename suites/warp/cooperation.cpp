@@ -79,7 +79,8 @@ void checkSetmaxnreg(Case& test) {
 }
 
 /// Gives whether the second grid started while the first was running.
-bool launchDependentGrids(Case& test, const Kernel& prerequisite, const Kernel& dependent) {
+bool launchDependentGrids(Case& test, const Kernel& prerequisite, const Kernel& dependent,
+                          bool isRetry) {
   LaunchShape shape{.grid = test.params().count("grid"), .block = 128};
   std::vector<uint32_t> words = test.random().bits(shape.grid.count() * shape.block.count());
   const Buffer in = test.input(words);
@@ -94,7 +95,8 @@ bool launchDependentGrids(Case& test, const Kernel& prerequisite, const Kernel& 
   test.launch(dependent, shape, {started, handover, out});
 
   std::ranges::reverse(words);
-  test.expectEqual("words", test.read(out), words);
+  // Sabotage must not count on a retry that the next run may not need.
+  test.expectEqual("words", isRetry ? test.peek(out) : test.read(out), words);
   return test.peek(overlapped).front() == 1;
 }
 
@@ -106,7 +108,7 @@ void checkDependentLaunch(Case& test) {
   const int mostAttempts = signals ? 20 : 1;
   bool startedEarly = false;
   for (int attempt = 0; attempt < mostAttempts && !startedEarly; ++attempt)
-    startedEarly = launchDependentGrids(test, prerequisite, dependent);
+    startedEarly = launchDependentGrids(test, prerequisite, dependent, attempt > 0);
   test.measure("started_early", startedEarly);
   if (signals && !startedEarly) test.measure(kNotProvoked, "early start");
 }

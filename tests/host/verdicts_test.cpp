@@ -48,6 +48,7 @@ TEST_F(Spark, DependentLaunchWorksOnlyIfTheGridsOverlapped) {
     return capabilitiesOf(report()).at(0).text();
   };
   EXPECT_EQ(rowWithOverlapFrom("5"), "works");
+  EXPECT_EQ(cts({"run", "--filter", "warp/DependentLaunch.*", "--sabotage"}), 0) << said;
   std::filesystem::rename(box.path("report.json"), box.path("before.json"));
   EXPECT_EQ(rowWithOverlapFrom("1000"), "not provoked");
   EXPECT_EQ(cts({"diff", "before.json", "report.json"}), 0) << "an early start is not promised";
