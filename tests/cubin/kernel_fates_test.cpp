@@ -203,7 +203,8 @@ TEST_F(KernelFates, LoosePtxIsAssembledBeforeItIsSaidToLoad) {
   EXPECT_EQ(statusesOf("fp4.ptx"), std::pair(0, 0));
   bench.write("plain.ptx", replaced(bench.read("fp4.ptx"), "sm_121a", "sm_121"));
   EXPECT_EQ(statusesOf("plain.ptx"), std::pair(1, 1));
-  EXPECT_THAT(bench.inspectForGb10({"plain.ptx"}).output, HasSubstr("cvt with .e2m1x2"));
+  EXPECT_THAT(bench.inspectForGb10({"plain.ptx"}).output,
+              testing::ContainsRegex("says: [A-Za-z]+ 'cvt( with )?.e2m1x2"));
   EXPECT_EQ(answerAfterAdvice("plain.ptx", "fp4.cu"), "fine");
 }
 

@@ -167,8 +167,12 @@ TEST_F(Patch, CommandListsEachChangeAndLeavesItsInput) {
   const Bytes before = bench.bytes(in);
   const ProcessResult result = bench.cts({"patch", in, "-o", "out", "--to", "sm_121a"});
   EXPECT_EQ(result.status.code, 0);
-  EXPECT_THAT(result.output, AllOf(HasSubstr("0x000031..0x000031  64 -> 79  e_flags: SM number"),
-                                   HasSubstr("out: sm_121a, 5 changed byte ranges")));
+  // From CUDA 13.1, dropping a record of .nv.compat makes more than five.
+  const auto listed = std::ranges::count(result.output, '\n') - 1;
+  EXPECT_EQ(listed == 5, CubinFile(before).toolkitVersion() == 130) << result.output;
+  EXPECT_THAT(result.output,
+              AllOf(HasSubstr("0x000031..0x000031  64 -> 79  e_flags: SM number"),
+                    HasSubstr("out: sm_121a, " + std::to_string(listed) + " changed byte ranges")));
   EXPECT_THAT(result.errors, HasSubstr("warning: the instructions are still those of sm_100a"));
   EXPECT_TRUE(bench.bytes(in) == before);
   EXPECT_TRUE(bench.bytes("out") == build("sm_121a"));

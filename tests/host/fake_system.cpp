@@ -1,7 +1,9 @@
 // Preloaded, it shows a program the system files of another machine, which lie under FAKE_SYSTEM.
-// That machine has pages of 64 KiB, so each file of its /sys claims to have that size.
+// That machine has pages of 64 KiB, so each file of its /sys claims to have that size. As in
+// the real one, none can be mapped.
 
 #include <array>
+#include <cerrno>
 #include <cstdlib>
 #include <string>
 #include <string_view>
@@ -28,9 +30,16 @@ std::string redirected(std::string_view path) {
   return std::string(path);
 }
 
+bool isInSysfs(std::string_view path) { return path.starts_with(root() + "/sys/"); }
+
+std::string pathOf(int file) {
+  std::array<char, 512> path{};
+  const std::string link = "/proc/self/fd/" + std::to_string(file);
+  return readlink(link.c_str(), path.data(), path.size() - 1) < 0 ? "" : path.data();
+}
+
 int withSysfsSize(int result, std::string_view path, struct stat* status) {
-  if (result == 0 && S_ISREG(status->st_mode) && path.starts_with(root() + "/sys/"))
-    status->st_size = 64 << 10;
+  if (result == 0 && S_ISREG(status->st_mode) && isInSysfs(path)) status->st_size = 64 << 10;
   return result;
 }
 
@@ -45,6 +54,7 @@ int checkAccess(const char* path, int mode) asm("access");
 int statusOfPath(const char* path, struct stat* status) asm("stat");
 int statusOfFile(int file, struct stat* status) asm("fstat");
 int statusOfLargeFile(int file, struct stat* status) asm("fstat64");
+long mapFile(void* start, size_t bytes, int access, int flags, int file, off_t offset) asm("mmap");
 
 int openIn(int folder, const char* path, int flags, mode_t mode) {
   return static_cast<int>(syscall(SYS_openat, folder, redirected(path).c_str(), flags, mode));
@@ -70,10 +80,14 @@ int statusOfPath(const char* path, struct stat* status) {
 }
 
 int statusOfFile(int file, struct stat* status) {
-  std::array<char, 512> path{};
-  const std::string link = "/proc/self/fd/" + std::to_string(file);
-  if (readlink(link.c_str(), path.data(), path.size() - 1) < 0) path[0] = 0;
-  return withSysfsSize(fstatat(file, "", status, AT_EMPTY_PATH), path.data(), status);
+  return withSysfsSize(fstatat(file, "", status, AT_EMPTY_PATH), pathOf(file), status);
 }
 
 int statusOfLargeFile(int file, struct stat* status) { return statusOfFile(file, status); }
+
+long mapFile(void* start, size_t bytes, int access, int flags, int file, off_t offset) {
+  if (file < 0 || !isInSysfs(pathOf(file)))
+    return syscall(SYS_mmap, start, bytes, access, flags, file, offset);
+  errno = ENODEV;
+  return -1;
+}
