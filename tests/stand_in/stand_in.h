@@ -16,6 +16,8 @@
 // The rules name=TEXT and free=BYTES set the device's name and its free memory. The rules
 // sm=90, api=12080, ptx=8.7 and module=575.1 set the compute capability that it reports, its CUDA
 // release, its newest PTX and the kernel module. With visible=yes it obeys CUDA_VISIBLE_DEVICES.
+// The rule attribute88=0 sets the device attribute of that number. With overlap=N it does what the
+// kernels of warp/DependentLaunch would, and the Nth pair of grids is the first to overlap.
 // With upgrade=N, from the Nth process on it is a newer library than the kernel module takes.
 // With maps=any it encodes every tensor map, and with maps=none it refuses each.
 //
@@ -57,6 +59,9 @@ bool hasHappened(const std::string& name);
 
 /// Does nothing for a kernel of another suite, or without the rule `clock`.
 void runHealthKernel(const std::string& name, const CUlaunchConfig& config, void** parameters);
+
+/// The same for warp/DependentLaunch and the rule `overlap`.
+void runDependentGrid(const std::string& name, const CUlaunchConfig& config, void** parameters);
 
 /// The fault that every call gives from now on.
 CUresult& fault();
