@@ -23,5 +23,13 @@ set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES
 install(FILES cmake/CTestEntries.cmake DESTINATION ${data_folder})
 install(FILES cmake/CTestEntries.cmake DESTINATION ${data_folder} RENAME CTestTestfile.cmake)
 
+# CTest hides the output of an entry that passes, so the summary is printed after them all.
+foreach(tree IN ITEMS "bin;${PROJECT_BINARY_DIR}" "../../bin;${PROJECT_BINARY_DIR}/${data_folder}")
+  list(POP_FRONT tree programs folder)
+  file(WRITE ${folder}/CTestCustom.cmake
+       "set(CTEST_CUSTOM_POST_TEST \"${programs}/gb10-cts ctest-step summary .\")\n")
+endforeach()
+install(FILES ${PROJECT_BINARY_DIR}/${data_folder}/CTestCustom.cmake DESTINATION ${data_folder})
+
 install(PROGRAMS ci/nightly DESTINATION bin RENAME gb10-cts-nightly)
 install(DIRECTORY ci/systemd/ DESTINATION share/systemd/user)

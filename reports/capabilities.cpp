@@ -71,6 +71,11 @@ std::string Capability::text() const {
   return fmt::format("{}, with an erratum in {}", words, counted(errata, "case"));
 }
 
+std::string Capability::textWithNote() const {
+  if (status != Status::kRefused) return text();
+  return text() + (isAbsentAsExpected ? ": normal, this GPU lacks it" : ": NOT as expected");
+}
+
 std::vector<Capability> capabilitiesOf(const Report& report) {
   std::vector<Capability> rows;
   if (report.settings.sabotage) return rows;
@@ -96,6 +101,7 @@ std::vector<Capability> capabilitiesOf(const Report& report) {
     if (const int weight = weightOf(status, result); weight > weights[place->second]) {
       weights[place->second] = weight;
       row.status = status;
+      row.isAbsentAsExpected = status == Status::kRefused && weight == 1;
       row.stage = status == Status::kRefused ? result.stage : std::nullopt;
     }
   }

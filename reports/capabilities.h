@@ -23,8 +23,13 @@ struct Capability {
   /// The checked cases that are no evidence; see provocation.h.
   size_t notProvoked = 0;
 
+  /// Every case that got so far was refused just as is expected of this GPU.
+  bool isAbsentAsExpected = false;
+
   /// "works", "works, with an erratum in 2 cases", "refused at compile".
   std::string text() const;
+  /// The same, and whether a refusal is normal.
+  std::string textWithNote() const;
 };
 
 std::string_view nameOf(Capability::Status status);

@@ -35,6 +35,8 @@ class JournalWriter {
   void problem(const Problem& problem);
   /// A sign of life between cases.
   void heartbeat();
+  /// One too, while the kernels are compiled ahead.
+  void compiled(size_t done, size_t total);
   void watchesXids();
   void xid(uint64_t code);
 
@@ -88,6 +90,9 @@ class JournalReader {
   /// Grows with each case that starts or ends, and with each heartbeat.
   size_t signsOfLife = 0;
   size_t results = 0;
+  /// Of the present worker.
+  size_t compilesDone = 0;
+  size_t compilesPlanned = 0;
   /// The case that ended last.
   const CaseResult* latest = nullptr;
 

@@ -91,6 +91,10 @@ void JournalReader::take(std::string_view line) {
       inFlight.reset();
     } else if (kind == "heartbeat") {
       ++signsOfLife;
+      if (body.isArray() && body.items().size() == 2) {
+        compilesDone = body.items()[0].unsignedInteger();
+        compilesPlanned = body.items()[1].unsignedInteger();
+      }
     } else if (kind == "image") {
       const ImageInfo image = readImage(body);
       report.images.emplace(image.sha256, image);

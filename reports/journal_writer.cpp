@@ -71,6 +71,10 @@ void JournalWriter::problem(const Problem& problem) {
 
 void JournalWriter::heartbeat() { append(entry("heartbeat", true)); }
 
+void JournalWriter::compiled(size_t done, size_t total) {
+  append(entry("heartbeat", Json::array({done, total})));
+}
+
 void JournalWriter::watchesXids() { append(entry("xids", Json::array())); }
 
 void JournalWriter::xid(uint64_t code) { append(entry("xids", Json::array({code}))); }

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "support/terminal.h"
 #include "support/text.h"
 
 namespace gb10 {
@@ -53,8 +54,7 @@ std::string Report::replayCommand(const CaseResult& result) const {
     if (!value.empty()) command += fmt::format(" {} {}", option, shellQuoted(value));
   };
   const auto addPath = [&](std::string_view option, const std::string& path) {
-    if (!path.starts_with("~/")) return add(option, path.starts_with('-') ? "./" + path : path);
-    command += fmt::format(" {} ~/{}", option, shellQuoted(path.substr(2)));
+    if (!path.empty()) command += fmt::format(" {} {}", option, shellPath(path));
   };
   if (settings.device != 0) command += fmt::format(" --device {}", settings.device);
   if (settings.offline) add("--offline --target", settings.target);

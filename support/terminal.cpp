@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/text.h"
+
 namespace gb10 {
 namespace {
 
@@ -36,6 +38,11 @@ std::string withoutControls(std::string_view text) {
     text.remove_prefix(std::max<size_t>(skipped, 1));
   }
   return result;
+}
+
+std::string shellPath(const std::string& path) {
+  if (path.starts_with("~/")) return "~/" + shellQuoted(path.substr(2));
+  return shellQuoted(path.starts_with('-') ? "./" + path : path);
 }
 
 }  // namespace gb10

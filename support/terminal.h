@@ -12,6 +12,9 @@ namespace gb10 {
 /// in XML. Line feeds and tabs stay.
 std::string withoutControls(std::string_view text);
 
+/// A path as one word of a command that people will run. A leading ~/ stays the home folder.
+std::string shellPath(const std::string& path);
+
 /// For all that people read: it may hold text from a report, a user's file or a compiler.
 template <class... Values>
 void printTo(std::FILE* stream, fmt::format_string<Values...> format, Values&&... values) {

@@ -1,9 +1,12 @@
 #include "reports/render/case_text.h"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 
+#include "reports/health/telemetry.h"
+#include "reports/inference.h"
 #include "reports/render/escape.h"
 #include "reports/render/groups.h"
 #include "support/text.h"
@@ -67,6 +70,71 @@ std::string describeDevice(const Report& report) {
   return fmt::format("no GPU (offline, for {})", report.settings.target);
 }
 
+std::string driverOf(const Report& report) {
+  const std::string library = factOf(report.environment, "driver", "version");
+  const std::string module = factOf(report.environment, "firmware", telemetry::kKernelModule);
+  return module.empty() || module == library
+             ? library
+             : fmt::format("{} over kernel module {}", library, module);
+}
+
+std::string toolkitOf(const Report& report) {
+  const std::string assembler = factOf(report.environment, "toolkit", "ptxas");
+  const std::string nvrtc = factOf(report.environment, "toolkit", "nvrtc");
+  // NVRTC does not always tell its patch level.
+  if (nvrtc.empty() || assembler.starts_with(nvrtc)) return assembler;
+  return assembler.empty() ? nvrtc : fmt::format("{} with NVRTC {}", assembler, nvrtc);
+}
+
+std::string describeFailures(const std::vector<const CaseResult*>& failed) {
+  std::vector<std::string> kinds;
+  for (const CaseResult* const result : failed) {
+    constexpr std::array kWords = {"an unexpected success", "a refusal",  "wrong output",
+                                   "a GPU fault",           "a time-out", "a crash"};
+    const std::string kind =
+        result->health && result->outcome == Outcome::kOk ? "low or unjudged speed"
+        : result->outcome == Outcome::kOk && result->expectation &&
+                result->expectation->outcome == Outcome::kOk
+            ? "an unexpected result"
+            : kWords.at(static_cast<size_t>(result->outcome.value_or(Outcome::kCrash)));
+    if (std::ranges::count(kinds, kind) == 0) kinds.push_back(kind);
+  }
+  return join(kinds, ", ");
+}
+
+bool isSurprise(const CaseResult& result) {
+  return result.verdict == Verdict::kObserved && result.agrees == false && !result.health;
+}
+
+bool isOverBudget(const CaseResult& result) {
+  return result.verdict == Verdict::kUnsupported && result.records.find(kMemoryNeeded) != nullptr;
+}
+
+std::string plainReason(const std::string& reason) {
+  return replaced(replaced(reason, "That agrees, but does not bind.", kAgreesWithInference),
+                  "That does not bind. Unless the source explains it, tell gb10-cts.",
+                  kDiffersFromInference);
+}
+
+std::string withoutAdvice(const std::string& text) {
+  constexpr std::array kOpenings = {
+      "Check ",   "Compare ", "Drop ",  "Free ",      "Give ",   "Go on ",  "Have ",   "If ",
+      "Install ", "Load ",    "Look ",  "Otherwise ", "Remove ", "Replay ", "Report ", "Run ",
+      "Set ",     "Shut ",    "Start ", "Stop ",      "Take ",   "Try ",    "Unset ",  "Use "};
+  const std::string plain = plainReason(text);
+  std::string kept;
+  for (size_t start = 0, end = 0; start < plain.size(); start = end) {
+    end = plain.find(". ", start);
+    end = end == plain.npos ? plain.size() : end + 2;
+    const std::string_view sentence = std::string_view(plain).substr(start, end - start);
+    const auto opens = [&](const char* word) { return sentence.starts_with(word); };
+    // What has several lines is a compiler's log.
+    if (start == 0 || contains(sentence, "\n") || std::ranges::none_of(kOpenings, opens))
+      kept += sentence;
+  }
+  return std::string(trimmed(kept));
+}
+
 std::string describeCounts(const Report& report) {
   std::vector<std::string> counts;
   for (const Verdict verdict : kVerdicts) {
@@ -115,7 +183,7 @@ std::vector<std::pair<std::string_view, std::string>> evidenceOf(const Report& r
   for (const std::string& hash : result.images)
     images.push_back(images.size() < kMostDescribed ? describeImage(report, hash) : hash);
   std::vector<std::pair<std::string_view, std::string>> evidence = {
-      {"reason", result.reason},
+      {"reason", plainReason(result.reason)},
       {"ended", endingOf(result)},
       {"error", result.cudaErrorCode != 0 ? std::to_string(result.cudaErrorCode) : ""},
       {"expected", result.expectation ? describeExpectation(*result.expectation) : ""},
@@ -129,6 +197,18 @@ std::vector<std::pair<std::string_view, std::string>> evidenceOf(const Report& r
       {"receipts", join(result.receipts, "\n")}};
   std::erase_if(evidence, [](const auto& entry) { return entry.second.empty(); });
   return evidence;
+}
+
+std::string caseMarkdown(const Report& report, const CaseResult& result) {
+  CaseResult shown = result;
+  shown.reason = withoutAdvice(result.reason);
+  const auto succeeded = [](const std::string& receipt) {
+    return contains(receipt, ": CUDA_SUCCESS");
+  };
+  std::erase_if(shown.receipts, succeeded);
+  std::string text = codeBlock(describeCase(report, shown), 3000);
+  if (shown.receipts.size() == result.receipts.size()) return text;
+  return text + folded("All the driver's calls", codeBlock(join(result.receipts, "\n"), 1500));
 }
 
 std::string describeCase(const Report& report, const CaseResult& result) {

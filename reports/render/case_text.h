@@ -9,6 +9,23 @@ namespace gb10 {
 /// "NVIDIA GB10 (12.1)", or "no GPU (offline, for sm_121a)".
 std::string describeDevice(const Report& report);
 
+/// "580.95.05", with the kernel module's version where that is another.
+std::string driverOf(const Report& report);
+/// "13.0.88", or nothing if the report does not say.
+std::string toolkitOf(const Report& report);
+
+/// "wrong output, a time-out".
+std::string describeFailures(const std::vector<const CaseResult*>& failed);
+
+/// Whether it went otherwise than was inferred, which fails only a strict run.
+bool isSurprise(const CaseResult& result);
+bool isOverBudget(const CaseResult& result);
+
+/// A reason in today's words, where an earlier release wrote it.
+std::string plainReason(const std::string& reason);
+/// The same without the sentences that tell the owner what to do, for another reader.
+std::string withoutAdvice(const std::string& text);
+
 /// "120 cases: 118 pass, 2 fail".
 std::string describeCounts(const Report& report);
 
@@ -24,5 +41,7 @@ std::vector<std::pair<std::string_view, std::string>> evidenceOf(const Report& r
 
 /// The evidence as text of bounded length.
 std::string describeCase(const Report& report, const CaseResult& result);
+/// The same for a bug report, with the calls that succeeded folded away.
+std::string caseMarkdown(const Report& report, const CaseResult& result);
 
 }  // namespace gb10

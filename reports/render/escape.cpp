@@ -94,4 +94,8 @@ std::string codeBlock(std::string_view text, size_t maxBytes) {
   return fmt::format("{0}text\n{1}\n{0}\n", fenceFor(body, 3), body);
 }
 
+std::string folded(std::string_view title, std::string_view markdown) {
+  return fmt::format("\n<details><summary>{}</summary>\n\n{}\n</details>\n", title, markdown);
+}
+
 }  // namespace gb10

@@ -25,5 +25,7 @@ std::string codeSpan(std::string_view text, size_t maxBytes = 300);
 std::string codeCell(std::string_view text, size_t maxBytes = 300);
 /// A fenced block that the text cannot close.
 std::string codeBlock(std::string_view text, size_t maxBytes);
+/// Markdown that shows only its title until it is opened. The title is not escaped.
+std::string folded(std::string_view title, std::string_view markdown);
 
 }  // namespace gb10

@@ -11,16 +11,6 @@
 namespace gb10 {
 namespace {
 
-std::string listProbes(const std::vector<const CaseResult*>& cases) {
-  constexpr size_t kMostNamed = 3;
-  std::set<std::string> probes;
-  for (const CaseResult* result : cases) probes.insert(result->suite + '/' + result->probe);
-  std::vector<std::string> named(probes.begin(), probes.end());
-  if (named.size() <= kMostNamed) return join(named, ", ");
-  named.resize(kMostNamed - 1);
-  return fmt::format("{} and {} more probes", join(named, ", "), probes.size() - named.size());
-}
-
 /// The parameters on which all the cases agree, which often point at the cause.
 std::string listSharedParams(const std::vector<const CaseResult*>& cases) {
   std::map<std::string, size_t> counts;
@@ -35,6 +25,16 @@ std::string listSharedParams(const std::vector<const CaseResult*>& cases) {
 }
 
 }  // namespace
+
+std::string listProbes(const std::vector<const CaseResult*>& cases) {
+  constexpr size_t kMostNamed = 3;
+  std::set<std::string> probes;
+  for (const CaseResult* result : cases) probes.insert(result->suite + '/' + result->probe);
+  std::vector<std::string> named(probes.begin(), probes.end());
+  if (named.size() <= kMostNamed) return join(named, ", ");
+  named.resize(kMostNamed - 1);
+  return fmt::format("{} and {} more probes", join(named, ", "), probes.size() - named.size());
+}
 
 std::string CaseGroup::subject() const {
   if (cases.size() == 1) return cases.front()->id;

@@ -33,6 +33,9 @@ class CaseGroups {
   size_t caseCount_ = 0;
 };
 
+/// "launch/Shape, tma/Load and 3 more probes".
+std::string listProbes(const std::vector<const CaseResult*>& cases);
+
 /// How a case ended, or nothing if it did not run.
 std::string endingOf(const CaseResult& result);
 

@@ -10,23 +10,25 @@
 #include "reports/render/groups.h"
 #include "reports/render/health_text.h"
 #include "reports/render/render.h"
+#include "reports/render/summary.h"
 
 namespace gb10 {
 namespace {
 
 // Each part has a share of its own, so that no flood of one kind pushes another out.
 constexpr size_t kCaveatBytes = 2'000;
-constexpr size_t kFailureDetailBytes = 17'000;
+constexpr size_t kFailureDetailBytes = 15'500;
 constexpr size_t kFailureListBytes = 5'000;
 constexpr size_t kDisagreementBytes = 5'000;
 constexpr size_t kOtherListBytes = 4'000;
 constexpr size_t kCapabilityBytes = 7'000;
 constexpr size_t kEnvironmentBytes = 5'000;
 constexpr size_t kHealthBytes = 4'000;
+constexpr size_t kFindingsBytes = 1'500;
 constexpr size_t kHeadingBytes = 2'000;
 static_assert(kCaveatBytes + kFailureDetailBytes + kFailureListBytes + kDisagreementBytes +
                   3 * kOtherListBytes + kCapabilityBytes + kEnvironmentBytes + kHealthBytes +
-                  kHeadingBytes <=
+                  kFindingsBytes + kHeadingBytes <=
               kMaxMarkdownBytes);
 
 using Piece = std::function<std::string(size_t index)>;
@@ -62,7 +64,7 @@ CaseGroups groupCases(const Report& report, Verdict verdict) {
     groups.add(ran ? fmt::format("{}/{}: {}", result.suite, result.probe,
                                  result.erratum.empty() ? end : result.erratum)
                    : result.suite,
-               result, result.reason);
+               result, withoutAdvice(result.reason));
   }
   return groups;
 }
@@ -75,7 +77,7 @@ std::string failureDetail(const Report& report, const CaseGroup& group) {
   const CaseResult& first = *group.cases.front();
   std::string text = fmt::format("\n### {}\n\n", codeSpan(group.cause));
   if (group.cases.size() > 1) text += fmt::format("{}. The first:\n\n", codeSpan(group.subject()));
-  text += codeBlock(describeCase(report, first), 3000);
+  text += caseMarkdown(report, first);
   text += "\nTo run it again:\n\n" + codeBlock(report.replayCommand(first), 1000);
   constexpr size_t kMostNamed = 5;
   const size_t named = std::min(group.cases.size(), kMostNamed);
@@ -101,9 +103,13 @@ std::string listSection(const Report& report, Verdict verdict, std::string_view 
                         size_t budget) {
   const CaseGroups groups = groupCases(report, verdict);
   if (groups.caseCount() == 0) return "";
-  return fmt::format("\n## {} ({})\n\n", title, groups.caseCount()) +
-         listWithin(budget, 0, groups.all().size(),
-                    [&](size_t i) { return groupLine(groups.all()[i]); });
+  const std::string heading = fmt::format("{} ({})", title, groups.caseCount());
+  const std::string list = listWithin(budget, 0, groups.all().size(),
+                                      [&](size_t i) { return groupLine(groups.all()[i]); });
+  // These two are long on a healthy machine too.
+  if (verdict == Verdict::kKnownIssue || verdict == Verdict::kUnsupported)
+    return folded(heading, list);
+  return fmt::format("\n## {}\n\n{}", heading, list);
 }
 
 std::string capabilitySection(const Report& report) {
@@ -111,14 +117,17 @@ std::string capabilitySection(const Report& report) {
   if (rows.empty()) return "";
   constexpr size_t kSpeedBytes = 200;
   const std::vector<std::string> speeds = describeCopySpeeds(report);
-  return "\n## Capabilities\n\n| Feature | Result | Right output | Cases |\n|---|---|--:|--:|\n" +
-         listWithin(kCapabilityBytes - kSpeedBytes, 0, rows.size(),
-                    [&](size_t i) {
-                      return fmt::format("| {} | {} | {} | {} |\n", codeCell(rows[i].feature, 100),
-                                         rows[i].text(), rows[i].checked, rows[i].cases);
-                    }) +
-         listWithin(kSpeedBytes, 0, speeds.size(),
-                    [&](size_t i) { return "\n" + codeSpan(speeds[i]) + '\n'; });
+  return folded("Capabilities", "| Feature | Result | Right output | Cases |\n|---|---|--:|--:|\n" +
+                                    listWithin(kCapabilityBytes - kSpeedBytes, 0, rows.size(),
+                                               [&](size_t i) {
+                                                 return fmt::format("| {} | {} | {} | {} |\n",
+                                                                    codeCell(rows[i].feature, 100),
+                                                                    rows[i].textWithNote(),
+                                                                    rows[i].checked, rows[i].cases);
+                                               }) +
+                                    listWithin(kSpeedBytes, 0, speeds.size(), [&](size_t i) {
+                                      return "\n" + codeSpan(speeds[i]) + '\n';
+                                    }));
 }
 
 std::string healthSection(const Report& report) {
@@ -126,15 +135,17 @@ std::string healthSection(const Report& report) {
   if (!report.health && remarks.empty()) return "";
   std::string text = "\n## Health\n\n";
   if (report.health) text += fmt::format("It is {}\n\n", describeHealthState(report.health->state));
-  text += listWithin(kHealthBytes / 2, 0, remarks.size(),
-                     [&](size_t i) { return "- " + codeSpan(remarks[i], 600) + '\n'; });
+  text += listWithin(kHealthBytes / 2, 0, remarks.size(), [&](size_t i) {
+    return "- " + codeSpan(withoutAdvice(remarks[i]), 600) + '\n';
+  });
   if (!report.health) return text;
   const auto facts = healthFacts(*report.health);
-  return text + "\n| Figure | Value |\n|---|--:|\n" +
-         listWithin(kHealthBytes / 2, 0, facts.size(), [&](size_t i) {
-           return fmt::format("| {} | {} |\n", codeCell(facts[i].first, 100),
-                              codeCell(facts[i].second, 100));
-         });
+  return text + folded("Speeds and sensors",
+                       "| Figure | Value |\n|---|--:|\n" +
+                           listWithin(kHealthBytes / 2, 0, facts.size(), [&](size_t i) {
+                             return fmt::format("| {} | {} |\n", codeCell(facts[i].first, 100),
+                                                codeCell(facts[i].second, 100));
+                           }));
 }
 
 std::string environmentSection(const Report& report) {
@@ -151,18 +162,35 @@ std::string environmentSection(const Report& report) {
          });
 }
 
+/// Fit to be the title of the bug too.
+std::string title(const Report& report) {
+  std::vector<const CaseResult*> failed;
+  for (const CaseResult& result : report.cases) {
+    if (result.verdict == Verdict::kFail) failed.push_back(&result);
+  }
+  std::string text = fmt::format("# gb10-cts: {}", nameOf(report.verdict()));
+  if (!failed.empty())
+    text += fmt::format(", {} in {},", describeFailures(failed), codeSpan(listProbes(failed), 100));
+  text += " on " + codeSpan(describeDevice(report), 100);
+  if (const std::string driver = driverOf(report); !driver.empty())
+    text += ", driver " + codeSpan(driver, 60);
+  return text;
+}
+
 }  // namespace
 
 std::string renderMarkdown(const Report& report) {
   const std::vector<std::string> caveats = caveatsOf(report);
-  return fmt::format("# gb10-cts: {}\n\nOn {} in {:.1f} s. {}.\n{}", nameOf(report.verdict()),
-                     codeSpan(describeDevice(report), 100), report.durationMs / 1000,
-                     describeCounts(report), caveats.empty() ? "" : "\n") +
-         listWithin(kCaveatBytes, 0, caveats.size(),
-                    [&](size_t i) { return "- " + codeSpan(caveats[i], 400) + '\n'; }) +
+  return fmt::format("{}\n\n{}\n{}, in {:.1f} s.\n{}", title(report),
+                     codeBlock(textOf(findingsOf(report), false), kFindingsBytes),
+                     describeCounts(report), report.durationMs / 1000,
+                     caveats.empty() ? "" : "\n") +
+         listWithin(
+             kCaveatBytes, 0, caveats.size(),
+             [&](size_t i) { return "- " + codeSpan(withoutAdvice(caveats[i]), 400) + '\n'; }) +
          failureSection(report) +
          listSection(report, Verdict::kNotRun, "Not run", kOtherListBytes) +
-         listSection(report, Verdict::kObserved, "Observed: wrong, or against the expectation",
+         listSection(report, Verdict::kObserved, "Not as expected, but no failure",
                      kDisagreementBytes) +
          listSection(report, Verdict::kKnownIssue, "Known issues", kOtherListBytes) +
          healthSection(report) + environmentSection(report) + capabilitySection(report) +

@@ -12,6 +12,9 @@ constexpr size_t kMaxMarkdownBytes = 59'000;
 /// GitHub-flavoured Markdown for an issue, failures first.
 std::string renderMarkdown(const Report& report);
 
+/// What a run with --details prints.
+std::string renderText(const Report& report);
+
 /// JUnit XML, with one testcase for each case.
 std::string renderJunit(const Report& report);
 

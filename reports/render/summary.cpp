@@ -1,163 +1,89 @@
 #include "reports/render/summary.h"
 
 #include <algorithm>
-#include <functional>
+#include <array>
 
 #include <fmt/core.h>
 
-#include "reports/capabilities.h"
-#include "reports/compiler_findings.h"
-#include "reports/copy_speeds.h"
-#include "reports/health/telemetry.h"
 #include "reports/render/case_text.h"
-#include "reports/render/health_text.h"
-#include "support/text.h"
+#include "reports/render/escape.h"
+#include "support/terminal.h"
 
 namespace gb10 {
 namespace {
 
-std::string driverOf(const Report& report) {
-  const std::string library = factOf(report.environment, "driver", "version");
-  const std::string module = factOf(report.environment, "firmware", telemetry::kKernelModule);
-  return module.empty() || module == library
-             ? library
-             : fmt::format("{} over kernel module {}", library, module);
+using Tone = SummaryLine::Tone;
+
+std::string nextStep(const Report& report) {
+  const auto isIn = [&](HealthState state) {
+    return report.health && report.health->state == state;
+  };
+  const auto failed = std::ranges::find(report.cases, Verdict::kFail, &CaseResult::verdict);
+  if (isIn(HealthState::kDegraded))
+    return "See the notes on speed above for the likely cause and its cure.";
+  if (failed != report.cases.end() &&
+      (failed->suite == "user" || !report.settings.ssmLibrary.empty()))
+    return "The lines above say how your kernel failed, and how to run that case alone.";
+  if (failed != report.cases.end())
+    return "Run a failed case again with its command above. If it fails again, file a bug.";
+  if (!report.whyIncomplete().empty())
+    return "The run is incomplete: mend the cause on the last line, and run it again.";
+  if (report.count(Verdict::kNotRun) > 0)
+    return "Mend what kept the cases above from running, and run it again.";
+  if (!report.environment.contains("device")) return "Run it on a GPU to check answers and speed.";
+  if (std::ranges::any_of(report.cases, isSurprise))
+    return "Nothing failed. Please send this report to the project, whose guesses it corrects.";
+  if (isIn(HealthState::kBusy)) return "When the machine is idle, run: gb10-cts run --suite health";
+  return "Nothing to do.";
 }
 
-std::string heading(const Report& report) {
-  if (report.environment.contains("device")) {
-    return fmt::format("{}, compute capability {}, driver {}, NVRTC {}\n",
-                       factOf(report.environment, "device", "name"),
-                       factOf(report.environment, "device", "compute_capability"), driverOf(report),
-                       factOf(report.environment, "toolkit", "nvrtc"));
-  }
-  if (!report.settings.offline) return "No GPU was used.\n";
-  return fmt::format("Offline run for {}: no GPU was used, so no kernel ran.\n",
-                     report.settings.target);
-}
-
-std::string countsBySuite(const Report& report) {
-  std::vector<std::string_view> suites;
-  std::map<std::pair<std::string_view, Verdict>, size_t> counts;
-  for (const CaseResult& result : report.cases) {
-    if (std::ranges::count(suites, result.suite) == 0) suites.push_back(result.suite);
-    ++counts[{result.suite, result.verdict}];
-  }
-  std::string text = fmt::format("\n{:<10}", "suite");
-  for (const Verdict verdict : kVerdicts) text += fmt::format(" {:>11}", nameOf(verdict));
-  for (const std::string_view suite : suites) {
-    text += fmt::format("\n{:<10}", suite);
-    for (const Verdict verdict : kVerdicts)
-      text += fmt::format(" {:>11}", counts[{suite, verdict}]);
-  }
-  return text + '\n';
-}
-
-/// Lists the chosen cases, with those of one probe that ended alike as one entry.
-std::string section(const Report& report, std::string_view title, bool withReplay,
-                    const std::function<bool(const CaseResult&)>& chosen) {
-  std::vector<std::pair<const CaseResult*, size_t>> groups;
-  std::map<std::string, size_t> groupOf;
-  for (const CaseResult& result : report.cases) {
-    if (!chosen(result)) continue;
-    const std::string key =
-        !result.erratum.empty() ? result.erratum
-        : result.outcome        ? fmt::format("{}/{} {}", result.suite, result.probe,
-                                              describeEnd(*result.outcome, result.stage, result.cudaError))
-                                : result.reason;
-    const auto [place, isNew] = groupOf.emplace(key, groups.size());
-    if (isNew) groups.emplace_back(&result, 0);
-    ++groups[place->second].second;
-  }
-  std::string text = groups.empty() ? "" : fmt::format("\n{}\n", title);
-  for (const auto& [first, count] : groups) {
-    text += fmt::format("  {}{}\n    {}\n", first->id,
-                        count > 1 ? fmt::format(" and {} more", count - 1) : "",
-                        join(split(shortened(first->reason, 700), '\n'), "\n    "));
-    if (withReplay) text += fmt::format("    {}\n", report.replayCommand(*first));
-  }
-  return text;
-}
-
-std::string compilerSection(const Report& report) {
-  const std::optional<CompilerFindings> findings = compilerFindingsOf(report);
-  if (!findings || findings->programs == 0 || report.settings.sabotage) return {};
-  std::string text = fmt::format(
-      "\nCompiler: {} ran. {}\n", counted(findings->programs, "generated program"),
-      findings->miscompilations.empty() ? "None went wrong." : "These kinds went wrong:");
-  constexpr size_t kMostNew = 10;
-  size_t fresh = 0;
-  for (const Miscompilation& find : findings->miscompilations) {
-    if (find.erratum.empty() && ++fresh > kMostNew) continue;
-    text += fmt::format("  {}: {} ({})\n", find.erratum.empty() ? "NEW" : "known", find.family,
-                        counted(find.count, "program"));
-  }
-  return fresh > kMostNew ? fmt::format("{}  and {} more new kinds\n", text, fresh - kMostNew)
-                          : text;
-}
-
-std::string healthSection(const Report& report) {
-  std::string text;
-  if (report.health) {
-    text = fmt::format("Health: {}\n", describeHealthState(report.health->state));
-    for (const auto& [name, value] : healthFacts(*report.health))
-      text += fmt::format("  {:<30} {}\n", name, value);
-  }
-  for (const std::string& remark : healthRemarks(report)) text += remark + '\n';
-  return text.empty() ? text : '\n' + text;
-}
-
-std::string capabilityTable(const Report& report) {
-  const std::vector<Capability> rows = capabilitiesOf(report);
-  size_t width = 0;
-  for (const Capability& row : rows) width = std::max(width, row.feature.size());
-  std::string text = rows.empty() ? "" : "\nCapabilities (cases with checked, right output)\n";
-  for (const Capability& row : rows) {
-    text += fmt::format("  {:<{}}  {} ({} of {})\n", row.feature, width, row.text(), row.checked,
-                        row.cases);
-  }
-  for (const std::string& sentence : describeCopySpeeds(report)) text += sentence + '\n';
-  return text;
-}
-
-std::string verdictLine(const Report& report) {
-  std::string text =
-      fmt::format("\nVerdict: {}. {} planned", nameOf(report.verdict()), report.cases.size());
+SummaryLine verdictLine(const Report& report) {
+  std::string text = fmt::format("{}. {} planned", nameOf(report.verdict()), report.cases.size());
   for (const Verdict verdict : kVerdicts) {
     const size_t count = report.count(verdict);
     if (count > 0) text += fmt::format(", {} {}", count, nameOf(verdict));
   }
-  text += fmt::format(", in {:.1f} s.\n", report.durationMs / 1000);
-  const std::string why = report.whyIncomplete();
-  return why.empty() ? text : fmt::format("{}{}\n", text, why);
+  const bool isEarned =
+      report.verdict() == RunVerdict::kPass && report.environment.contains("device");
+  return {"Verdict", fmt::format("{}, in {:.1f} s.", text, report.durationMs / 1000),
+          report.verdict() == RunVerdict::kFail ? Tone::kBad
+          : isEarned                            ? Tone::kGood
+                                                : Tone::kWarning};
 }
 
 }  // namespace
 
-std::string summaryText(const Report& report) {
-  const auto has = [](Verdict verdict) {
-    return [verdict](const CaseResult& result) { return result.verdict == verdict; };
-  };
-  return heading(report) + countsBySuite(report) +
-         section(report, "Failed", true, has(Verdict::kFail)) +
-         section(report, "Known issues", false,
-                 [](const CaseResult& result) {
-                   return result.verdict == Verdict::kKnownIssue && result.erratum.empty();
-                 }) +
-         section(report, "Errata: known defects of the GPU or toolkit, which do not fail the run",
-                 false, [](const CaseResult& result) { return !result.erratum.empty(); }) +
-         section(report, "Observed, and not as expected", false,
-                 [](const CaseResult& result) {
-                   return result.verdict == Verdict::kObserved && result.agrees == false &&
-                          !result.health;
-                 }) +
-         section(report, "Unsupported for lack of memory", false,
-                 [](const CaseResult& result) {
-                   return result.verdict == Verdict::kUnsupported &&
-                          result.records.find(kMemoryNeeded) != nullptr;
-                 }) +
-         section(report, "Not run", false, has(Verdict::kNotRun)) + compilerSection(report) +
-         capabilityTable(report) + healthSection(report) + verdictLine(report);
+std::vector<SummaryLine> summaryOf(const Report& report, const std::string& path) {
+  std::vector<SummaryLine> lines = findingsOf(report);
+  lines.push_back({"Next", nextStep(report)});
+  if (!path.empty()) {
+    const bool isToFile = report.count(Verdict::kFail) > 0;
+    lines.push_back({" ", fmt::format("{}: gb10-cts render {} {}",
+                                      isToFile ? "Text for a bug" : "All the tables", oneLine(path),
+                                      isToFile ? "-o issue.md" : "--format text")});
+  }
+  lines.push_back(verdictLine(report));
+  if (const std::string why = report.whyIncomplete(); !why.empty())
+    lines.push_back({"", oneLine(why)});
+  return lines;
+}
+
+std::string textOf(const std::vector<SummaryLine>& lines, bool inColour) {
+  constexpr std::array kColours = {"", "\033[32m", "\033[33m", "\033[1;31m"};
+  std::string text;
+  for (const SummaryLine& line : lines) {
+    // Scripts look for "Verdict: pass", with one space.
+    const std::string label =
+        line.label.empty() ? ""
+        : line.label == "Verdict"
+            ? "Verdict: "
+            : fmt::format("{:<10}", line.label == " " ? "" : line.label + ':');
+    const std::string plain = withoutControls(label + line.text);
+    text += inColour && line.tone != Tone::kPlain
+                ? fmt::format("{}{}\033[0m\n", kColours.at(static_cast<size_t>(line.tone)), plain)
+                : plain + '\n';
+  }
+  return text;
 }
 
 }  // namespace gb10

@@ -33,6 +33,7 @@ TEST_F(Ctest, MergesWhatWasSelectedWhateverGoogleTestsVariablesSay) {
   box.options.environment.insert(
       {{"GTEST_TOTAL_SHARDS", "2"}, {"GTEST_SHARD_INDEX", "1"}, {"GTEST_FILTER", "none"}});
   ASSERT_EQ(ctestBaseline(), 0) << last.output;
+  EXPECT_THAT(last.output, HasSubstr("Verdict: pass. 7 planned"));
   EXPECT_EQ(report().cases.size(), 7);
   EXPECT_EQ(report().count(Verdict::kPass), 7);
   EXPECT_EQ(report().settings.ctestSelection, "-R launch/(Baseline|Kernels)");

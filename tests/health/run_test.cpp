@@ -46,7 +46,7 @@ class HealthRun : public testing::Test {
 TEST_F(HealthRun, AHealthyBoxPassesStrictlyAndEqualsItself) {
   const ProcessResult ran = run("clock=2450", {"--strict"});
   ASSERT_EQ(ran.status.code, 0) << ran.output;
-  EXPECT_THAT(ran.output, HasSubstr("Health: healthy"));
+  EXPECT_THAT(ran.output, HasSubstr("Speed:    Normal: clock 2450 MHz"));
   EXPECT_EQ(schemaErrors(box_.path("report.json")), "");
   const Health health = report().health.value();
   EXPECT_EQ(health.figures.at("sm_clock_mhz"), 2450);
@@ -70,7 +70,7 @@ TEST_F(HealthRun, AHealthyBoxPassesStrictlyAndEqualsItself) {
 TEST_F(HealthRun, ThePublishedFaultsFailWithTheirRemedies) {
   const ProcessResult stuck = run("clock=799,throttle=8");
   EXPECT_EQ(stuck.status.code, 1);
-  EXPECT_THAT(stuck.output, HasSubstr("Health: degraded"));
+  EXPECT_THAT(stuck.output, HasSubstr("Speed:    SLOW"));
   EXPECT_THAT(stuck.output, HasSubstr("unplug the supply"));
   EXPECT_THAT(stuck.output, HasSubstr("held the clock down for: hw_slowdown"));
   EXPECT_EQ(report().count(Verdict::kFail), 1);

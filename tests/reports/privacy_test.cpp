@@ -160,7 +160,7 @@ TEST(Privacy, AUsersNameDamagesNoEvidence) {
       "known.json",
       R"({"format_version": 1, "known_issues": [{"cases": "*/block33", "outcome": "fault", "stage": "sync",
       "cuda_error": "CUDA_ERROR_LAUNCH_FAILED", "reason_contains": "fault at sync", "bug": "https://me:pw@github.com/sync/x/issues/1"}]})");
-  const ProcessResult ran = box.cts({"run", "--known-issues", "known.json", "--filter",
+  const ProcessResult ran = box.cts({"run", "--known-issues", "known.json", "--details", "--filter",
                                      "launch/Baseline.Run/block33:*featureReduxSyncF32_targetSm90",
                                      "--report", "r.json"});
   EXPECT_EQ(ran.status.code, 0);

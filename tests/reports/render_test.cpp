@@ -34,15 +34,30 @@ Report hostileReport(const std::string& text = kHostileText) {
 TEST(Markdown, PutsFailuresFirstWithTheirEvidence) {
   const Report report = mixedReport();
   const std::string text = renderMarkdown(report);
-  EXPECT_THAT(text,
-              StartsWith("# gb10-cts: fail\n\nOn `Sample GPU (12.1)` in 1.5 s. 8 cases: 2 pass"));
+  EXPECT_THAT(text, StartsWith("# gb10-cts: fail, wrong output in `launch/Shape`, on `Sample GPU "
+                               "(12.1)`, driver `580.95.05`\n"));
   EXPECT_EQ(text.find("\n## "), text.find("\n## Failures (2)"));
   for (const char* const part :
        {"word 3 is 0, not 7", "cuLaunchKernelEx: CUDA_SUCCESS", "Run/n7", "580.95.05",
-        "Known issues (1)", "expectation (1)", "Not run (1)"}) {
+        "Known issues (1)", "no failure (1)", "Not run (1)"}) {
     EXPECT_THAT(text, HasSubstr(part));
   }
   EXPECT_THAT(text, HasSubstr(report.replayCommand(report.cases[6])));
+}
+
+TEST(Markdown, FoldsSuccessfulCallsAwayAndGivesTheSenderNoAdvice) {
+  Report report = mixedReport();
+  report.cases[6].reason += ". Replay the case, and file its bundle if it fails again.";
+  report.cases[6].receipts.emplace_back("cuCtxSynchronize: CUDA_ERROR_LAUNCH_FAILED");
+  report.cases[1].reason = "Odd. That does not bind. Unless the source explains it, tell gb10-cts.";
+  report.stopReason = "The run stopped: it was interrupted. Go on with --resume.";
+  const std::string text = renderMarkdown(report);
+  const std::string shown = text.substr(0, text.find("<details>"));
+  EXPECT_THAT(shown,
+              testing::AllOf(HasSubstr("word 3 is 0"), HasSubstr("LAUNCH_FAILED"),
+                             HasSubstr("it was interrupted"), Not(HasSubstr("CUDA_SUCCESS"))));
+  for (const char* const advice : {"Replay the case", "tell gb10-cts", "bind", "--resume"})
+    EXPECT_THAT(text, Not(HasSubstr(advice)));
 }
 
 TEST(Markdown, FitsAnIssueWhateverTheReportHolds) {
@@ -114,7 +129,7 @@ TEST(RenderCommand, TakesTheFormatFromTheOptionOrTheName) {
 
   const ProcessResult unknown = sandbox.cts({"render", "r.json", "--format", "pdf"});
   EXPECT_EQ(unknown.status.code, 2);
-  EXPECT_THAT(unknown.errors, HasSubstr("'pdf' is not markdown, html or junit"));
+  EXPECT_THAT(unknown.errors, HasSubstr("'pdf' is not markdown, html, junit or text"));
 }
 
 TEST(RenderCommand, NeverReplacesItsInput) {

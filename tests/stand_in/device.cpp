@@ -3,17 +3,26 @@
 #include <map>
 
 #include "fixtures/golden/golden_device.h"
-#include "tests/stand_in/stand_in.h"
+#include "tests/stand_in/kernel.h"
 
 namespace gb10::stand_in {
+namespace {
+
+GoldenDevice goldenGb10() {
+  return readGoldenDevice(Path(GB10_CTS_SOURCE_DIR) / "golden/devices", "gb10");
+}
+
+}  // namespace
+
+const LaunchRules& rules() {
+  static const LaunchRules made(goldenGb10());
+  return made;
+}
 
 int attribute(CUdevice_attribute which) {
   static const std::map<int, int> values = [] {
     std::map<int, int> byId;
-    for (const GoldenValue& known :
-         readGoldenDevice(Path(GB10_CTS_SOURCE_DIR) / "golden/devices", "gb10").values) {
-      byId[known.attribute.id] = known.value;
-    }
+    for (const GoldenValue& known : goldenGb10().values) byId[known.attribute.id] = known.value;
     return byId;
   }();
   return values.contains(which) ? values.at(which) : 0;

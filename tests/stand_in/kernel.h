@@ -3,14 +3,19 @@
 #include <map>
 #include <string>
 
-#include "fixtures/cubin/cubin.h"
+#include "fixtures/golden/launch_rules.h"
 #include "tests/stand_in/stand_in.h"
+
+namespace gb10::stand_in {
+
+const LaunchRules& rules();
+
+}  // namespace gb10::stand_in
 
 struct CUfunc_st {
   gb10::KernelInfo info;
   int64_t dynamicSharedLimit = 0;
 
-  int maxThreads() const;
   /// How many blocks fit one multiprocessor.
   int residentBlocks(uint64_t threads, uint64_t dynamicSharedBytes) const;
 };

@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <array>
 #include <span>
 #include <utility>
 
@@ -21,65 +21,40 @@ constexpr int kLargestCluster = 8;
 /// What the next cuCtxSynchronize does.
 std::string pendingAction;
 
-Dim3 dim3Of(const gb10::KernelInfo::Shape& shape) { return {shape[0], shape[1], shape[2]}; }
-
 struct Launch {
   Launch(const CUlaunchConfig& config, CUfunction kernel)
       : function(*kernel),
-        grid(config.gridDimX, config.gridDimY, config.gridDimZ),
-        block(config.blockDimX, config.blockDimY, config.blockDimZ),
-        sharedBytes(config.sharedMemBytes) {
-    if (function.info.requiredCluster) cluster = dim3Of(*function.info.requiredCluster);
+        planned{.grid = {config.gridDimX, config.gridDimY, config.gridDimZ},
+                .block = {config.blockDimX, config.blockDimY, config.blockDimZ},
+                .sharedBytes = config.sharedMemBytes} {
     for (const CUlaunchAttribute& given : std::span(config.attrs, config.numAttrs)) {
-      if (given.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE) cooperative = given.value.cooperative != 0;
+      if (given.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
+        planned.cooperative = given.value.cooperative != 0;
       if (given.id != CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) continue;
-      cluster = {given.value.clusterDim.x, given.value.clusterDim.y, given.value.clusterDim.z};
+      planned.cluster = {given.value.clusterDim.x, given.value.clusterDim.y,
+                         given.value.clusterDim.z};
     }
   }
 
+  Dim3 cluster() const { return clusterOf(function.info, planned); }
+
   int residentBlocks() const {
-    return function.residentBlocks(block.count(), sharedBytes) *
+    return function.residentBlocks(planned.block.count(), planned.sharedBytes) *
            attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
   }
 
-  bool hasLegalCluster() const {
-    const auto& required = function.info.requiredCluster;
-    return cluster.count() >= 1 && cluster.count() <= kLargestCluster &&
-           (!required || cluster == dim3Of(*required));
-  }
-
   CUresult check() const {
-    const auto fits = [](Dim3 extent, CUdevice_attribute limitOfX) {
-      const auto limit = [&](int axis) {
-        return static_cast<unsigned>(attribute(static_cast<CUdevice_attribute>(limitOfX + axis)));
-      };
-      return extent.count() > 0 && extent.x <= limit(0) && extent.y <= limit(1) &&
-             extent.z <= limit(2);
-    };
-    const gb10::KernelInfo& info = function.info;
-    if (!fits(grid, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X) ||
-        !fits(block, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X) ||
-        std::cmp_greater(block.count(), attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)) ||
-        (info.requiredBlock && block != dim3Of(*info.requiredBlock)) ||
-        (info.maxBlock && block.count() > dim3Of(*info.maxBlock).count()) ||
-        sharedBytes > function.dynamicSharedLimit) {
+    if (std::cmp_greater(planned.sharedBytes, function.dynamicSharedLimit))
       return CUDA_ERROR_INVALID_VALUE;
-    }
-    if (residentBlocks() == 0) return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
-    if (!hasLegalCluster() || grid.x % cluster.x != 0 || grid.y % cluster.y != 0 ||
-        grid.z % cluster.z != 0) {
-      return CUDA_ERROR_INVALID_CLUSTER_SIZE;
-    }
-    const bool isTooLarge = cooperative && std::cmp_greater(grid.count(), residentBlocks());
-    return isTooLarge ? CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE : CUDA_SUCCESS;
+    const auto refusal = stand_in::rules().refusalOf(function.info, planned, kLargestCluster);
+    constexpr std::array kErrors = {CUDA_ERROR_INVALID_VALUE, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,
+                                    CUDA_ERROR_INVALID_CLUSTER_SIZE,
+                                    CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE};
+    return refusal ? kErrors.at(static_cast<size_t>(refusal->error)) : CUDA_SUCCESS;
   }
 
   const CUfunc_st& function;
-  Dim3 grid;
-  Dim3 block;
-  Dim3 cluster;
-  int64_t sharedBytes;
-  bool cooperative = false;
+  gb10::PlannedLaunch planned;
 };
 
 /// The system refuses to write from an unmapped address, where a read would crash this process.
@@ -108,7 +83,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
                           void**) {
   if (const CUresult result = stand_in::admit("cuLaunchKernelEx")) return result;
   const Launch launch(*config, function);
-  const std::string action = stand_in::scripted("block" + std::to_string(launch.block.x));
+  const std::string action = stand_in::scripted("block" + std::to_string(launch.planned.block.x));
   if (action == "accept") return CUDA_SUCCESS;
   if (const CUresult result = launch.check()) return result;
   if (std::isdigit(action[0]) != 0) return stand_in::perform(action);
@@ -117,10 +92,10 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
   stand_in::runHealthKernel(function->info.name, *config, parameters);
   stand_in::runDependentGrid(function->info.name, *config, parameters);
   if (function->info.name == "k_baseline") {
-    stand_in::log("baseline grid " + launch.grid.text() + " block " + launch.block.text() +
-                  " cluster " + launch.cluster.text() + " shared " +
-                  std::to_string(launch.sharedBytes));
-    runBaseline(*static_cast<uint32_t**>(parameters[0]), launch.block.x, action);
+    stand_in::log("baseline grid " + launch.planned.grid.text() + " block " +
+                  launch.planned.block.text() + " cluster " + launch.cluster().text() + " shared " +
+                  std::to_string(launch.planned.sharedBytes));
+    runBaseline(*static_cast<uint32_t**>(parameters[0]), launch.planned.block.x, action);
   }
   return CUDA_SUCCESS;
 }
@@ -149,7 +124,8 @@ CUresult cuOccupancyMaxPotentialClusterSize(int* size, CUfunction function,
 CUresult cuOccupancyMaxActiveClusters(int* clusters, CUfunction function,
                                       const CUlaunchConfig* config) {
   const Launch launch(*config, function);
-  if (!launch.hasLegalCluster()) return CUDA_ERROR_INVALID_CLUSTER_SIZE;
-  *clusters = launch.residentBlocks() / static_cast<int>(launch.cluster.count());
+  if (stand_in::rules().refusalOfCluster(function->info, launch.planned, kLargestCluster))
+    return CUDA_ERROR_INVALID_CLUSTER_SIZE;
+  *clusters = launch.residentBlocks() / static_cast<int>(launch.cluster().count());
   return CUDA_SUCCESS;
 }

@@ -16,14 +16,6 @@ using gb10::stand_in::attribute;
 
 constexpr int kDeviceSm = 121;
 
-int64_t roundedUp(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
-
-/// Each of a multiprocessor's four parts has a quarter of the registers, given out 256 at a time.
-int64_t warpsThatFitRegisters(unsigned registers) {
-  return attribute(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR) / 4 /
-         roundedUp(32 * std::max(registers, 1U), 256) * 4;
-}
-
 CUfunc_st functionOf(const gb10::KernelInfo& info) {
   return {info, attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK) -
                     static_cast<int64_t>(info.staticSharedBytes)};
@@ -56,28 +48,10 @@ CUresult load(CUmod_st& module, const void* image) {
 
 }  // namespace
 
-int CUfunc_st::maxThreads() const {
-  int64_t most = std::min<int64_t>(attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
-                                   32 * warpsThatFitRegisters(info.registers));
-  if (const auto& bound = info.maxBlock)
-    most = std::min<int64_t>(most, (*bound)[0] * (*bound)[1] * (*bound)[2]);
-  return static_cast<int>(most);
-}
-
 int CUfunc_st::residentBlocks(uint64_t threads, uint64_t dynamicSharedBytes) const {
-  if (std::cmp_greater(threads, maxThreads()) ||
-      std::cmp_greater(dynamicSharedBytes, dynamicSharedLimit))
-    return 0;
-  const int64_t warps = std::max<int64_t>(roundedUp(threads, 32) / 32, 1);
-  const int64_t shared =
-      roundedUp(info.staticSharedBytes + dynamicSharedBytes +
-                    attribute(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK),
-                128);
-  return static_cast<int>(std::min<int64_t>(
-      {attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR),
-       attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR) / 32 / warps,
-       attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR) / shared,
-       warpsThatFitRegisters(info.registers) / warps}));
+  if (std::cmp_greater(dynamicSharedBytes, dynamicSharedLimit)) return 0;
+  return static_cast<int>(
+      gb10::stand_in::rules().residentBlocks(info, threads, dynamicSharedBytes));
 }
 
 CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned, CUjit_option*, void**) {
@@ -116,7 +90,7 @@ CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset, s
 
 CUresult cuFuncGetAttribute(int* value, CUfunction_attribute which, CUfunction function) {
   const std::map<CUfunction_attribute, int64_t> values = {
-      {CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function->maxThreads()},
+      {CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, gb10::stand_in::rules().maxThreads(function->info)},
       {CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function->info.staticSharedBytes},
       {CU_FUNC_ATTRIBUTE_NUM_REGS, function->info.registers},
       {CU_FUNC_ATTRIBUTE_BINARY_VERSION, kDeviceSm},
@@ -127,11 +101,8 @@ CUresult cuFuncGetAttribute(int* value, CUfunction_attribute which, CUfunction f
 
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute which, int value) {
   if (which == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) {
-    if (value < 0 ||
-        std::cmp_greater(value + function->info.staticSharedBytes,
-                         attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN))) {
+    if (value < 0 || gb10::stand_in::rules().refusalOfSharedMemory(function->info, value))
       return CUDA_ERROR_INVALID_VALUE;
-    }
     function->dynamicSharedLimit = value;
   }
   return admit("cuFuncSetAttribute");

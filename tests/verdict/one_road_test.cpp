@@ -75,7 +75,7 @@ TEST_F(EveryWayToRun, FailsADisagreementOnlyWhenStrict) {
 }
 
 TEST_F(EveryWayToRun, ReportsAnErratumAndPassesWhenStrict) {
-  const ProcessResult ran = box.cts({"run", "--offline", "--strict", "--filter",
+  const ProcessResult ran = box.cts({"run", "--offline", "--strict", "--details", "--filter",
                                      "*featureMmaSyncF8f6f4E4m3_*", "--report", "r.json"});
   EXPECT_EQ(ran.status.code, 0);
   EXPECT_THAT(ran.output, HasSubstr("Erratum ptxas-takes-f8f6f4-before-sm120"));

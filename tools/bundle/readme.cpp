@@ -77,9 +77,9 @@ std::string fileTable(const BundleContents& contents, const Path& folder) {
 
 std::string bundleReadme(const BundleContents& contents, const Path& folder) {
   const CaseResult& result = contents.result();
-  std::string text = fmt::format("# {}\n\nVerdict: {}, on {}.\n\n{}", codeSpan(result.id),
-                                 nameOf(result.verdict), codeSpan(describeDevice(contents.report)),
-                                 codeBlock(describeCase(contents.report, result), 8000));
+  std::string text =
+      fmt::format("# {}\n\nVerdict: {}, on {}.\n\n{}", codeSpan(result.id), nameOf(result.verdict),
+                  codeSpan(describeDevice(contents.report)), caseMarkdown(contents.report, result));
   if (contents.endedOtherwise()) {
     text += fmt::format("\n**It ended otherwise when it was captured:** {}.\n",
                         codeSpan(endingOf(contents.rerun->cases.front())));

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "reports/render/details.h"
 #include "reports/render/summary.h"
 #include "support/files.h"
 #include "support/terminal.h"
@@ -21,8 +22,20 @@ std::string withTilde(const std::string& path) {
 
 }  // namespace
 
-Exit announce(const Report& report, const std::string& path) {
-  printTo(isStandardOutput(path) ? stderr : stdout, "{}", summaryText(report));
+void printSummary(const Report& report, const std::string& path) {
+  std::FILE* const stream = isStandardOutput(path) ? stderr : stdout;
+  // https://no-color.org
+  const bool inColour = isatty(fileno(stream)) != 0 && !environmentVariable("NO_COLOR") &&
+                        environmentVariable("TERM").value_or("dumb") != "dumb";
+  const std::string shown = withTilde(path);
+  const std::string word = isStream(path) ? "" : shellPath(shown);
+  std::fputs(textOf(summaryOf(report, word), inColour).c_str(), stream);
+}
+
+Exit announce(const Report& report, const std::string& path, bool withDetails) {
+  const std::string above = withDetails ? detailsText(report) : troubleText(report);
+  if (!above.empty()) printTo(isStandardOutput(path) ? stderr : stdout, "{}\n", above.substr(1));
+  printSummary(report, path);
   std::fflush(stdout);
   // A terminal shows the summary's last line already.
   if (!report.stopReason.empty() && isatty(STDOUT_FILENO) == 0) {

@@ -17,11 +17,17 @@ class CtestDir : public Command {
   Exit run() override {
     constexpr std::string_view kHeading = "# Written by gb10-cts ctest-dir.\n";
     const Path file = Path(folder_) / "CTestTestfile.cmake";
-    std::error_code ignored;
-    if (std::filesystem::exists(file, ignored) && !readFile(file).starts_with(kHeading)) {
-      throw InputError(
-          fmt::format("{} belongs to something else; choose another folder", file.string()));
+    const Path custom = Path(folder_) / "CTestCustom.cmake";
+    for (const Path& each : {file, custom}) {
+      std::error_code ignored;
+      if (std::filesystem::exists(each, ignored) && !readFile(each).starts_with(kHeading)) {
+        throw InputError(
+            fmt::format("{} belongs to something else; choose another folder", each.string()));
+      }
     }
+    writeFileAtomically(
+        custom, fmt::format("{}set(CTEST_CUSTOM_POST_TEST [==[\"{}\" ctest-step summary .]==])\n",
+                            kHeading, (programFolder() / "gb10-cts").string()));
     writeFileAtomically(file, fmt::format("{}include([==[{}]==])\n", kHeading,
                                           (dataFolder() / "CTestEntries.cmake").string()));
     printTo(stdout, "ctest --test-dir {}\n", folder_);

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "fixtures/verdict/final_verdict.h"
+#include "reports/report_file.h"
 #include "support/error.h"
 #include "support/terminal.h"
 #include "support/text.h"
@@ -35,7 +36,7 @@ RunSettings usersSettings() {
 class CtestStep : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.requiredText("STEP", step_, "NAME", "entries, setup, probe or merge");
+    arguments.requiredText("STEP", step_, "NAME", "entries, setup, probe, merge or summary");
     arguments.text("FOLDER", folder_, "DIR", "The folder that CTest runs in");
     arguments.text("PROBE", probe_, "NAME", "suite/Probe");
   }
@@ -45,6 +46,7 @@ class CtestStep : public Command {
     if (step_ == "setup") return setUp();
     if (step_ == "probe") return runProbe();
     if (step_ == "merge") return merge();
+    if (step_ == "summary") return summarize();
     throw InputError(fmt::format("there is no step '{}'", step_));
   }
 
@@ -128,6 +130,14 @@ class CtestStep : public Command {
     const bool allWereSkipped =
         report.cases.empty() && report.settings.offline && folder.anEntryStarted();
     return allWereSkipped ? Exit::kSkippedEntry : status;
+  }
+
+  /// CTest runs this after any tests, also where none was the suite's.
+  Exit summarize() const {
+    const CtestFolder folder(folder_);
+    if (!folder.wasSetUp()) return Exit::kPass;
+    printSummary(readReport(folder.reportPath()), folder.reportPath());
+    return Exit::kPass;
   }
 
   std::string step_;

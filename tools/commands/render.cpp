@@ -22,7 +22,8 @@ struct Format {
 
 constexpr Format kFormats[] = {{"markdown", ".md", renderMarkdown},
                                {"html", ".html", renderHtml},
-                               {"junit", ".xml", renderJunit}};
+                               {"junit", ".xml", renderJunit},
+                               {"text", ".text", renderText}};
 
 class RenderCommand : public Command {
  public:
@@ -30,7 +31,7 @@ class RenderCommand : public Command {
     arguments.requiredText("report", report_, "FILE", "A report that run wrote");
     arguments.text(
         "--format", format_, "NAME",
-        "markdown, html or junit. The default follows the output's name, or is markdown");
+        "markdown, html, junit or text. The default follows the output's name, or is markdown");
     arguments.text("-o,--output", output_, "FILE", "Write here instead of to standard output");
   }
 
@@ -53,7 +54,7 @@ class RenderCommand : public Command {
     }
     const Format* const named = std::ranges::find(kFormats, lowerCase(format_), &Format::name);
     if (named != std::end(kFormats)) return *named;
-    throw InputError(fmt::format("--format: '{}' is not markdown, html or junit", format_));
+    throw InputError(fmt::format("--format: '{}' is not markdown, html, junit or text", format_));
   }
 
   std::string report_;

@@ -17,6 +17,7 @@ class Run : public Command {
     arguments.number("--repeat", settings_.repeat, 1, 10000,
                      "Run each case N times; results must agree");
     arguments.flag("--shuffle", settings_.shuffle, "Run the cases in a random order");
+    arguments.flag("--details", details_, "Print all the tables above the summary");
     arguments.flag("--resume", resume_, "Go on with the unfinished run of this --report");
   }
 
@@ -24,7 +25,7 @@ class Run : public Command {
     const RunSettings settings = selection_.applyTo(settings_);
     const Report report =
         runAndReport(settings, report_, resume_ ? RunMode::kResume : RunMode::kFresh);
-    const Exit status = announce(report, report_);
+    const Exit status = announce(report, report_, details_);
     announceFullReplay(report, settings);
     return status;
   }
@@ -34,6 +35,7 @@ class Run : public Command {
   RunSettings settings_ = settingsFromEnvironment();
   std::string report_ = "gb10-cts-report.json";
   bool resume_ = false;
+  bool details_ = false;
 };
 
 const bool kAdded = addCommand<Run>("run", "Run the cases and write a report");

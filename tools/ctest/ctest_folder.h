@@ -15,6 +15,7 @@ class CtestFolder {
   void clear() const;
   void begin(const Report& plan) const;
   bool isOffline() const;
+  bool wasSetUp() const { return wasSetUp_; }
 
   /// Notes that CTest has chosen the probe, and gives the path of its report.
   Path startEntry(const std::string& probe) const;

@@ -1,8 +1,11 @@
 #include "tools/runner/plan.h"
 
+#include <utility>
+
 #include "fixtures/verdict/attempts.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/terminal.h"
 #include "support/text.h"
 #include "tools/runner/gpu_lock.h"
 #include "tools/runner/host_facts.h"
@@ -19,8 +22,14 @@ Plan makePlan(const RunSettings& settings, const std::string& report) {
   JournalReader journal(path, addAttempt);
   RunSettings patient = settings;
   patient.timeoutSeconds = RunSettings().timeoutSeconds;
+  bool hasSaidWhy = false;
   const WorkerEnd end =
-      runWorker({.settings = patient, .journal = path, .report = report}, journal);
+      runWorker({.settings = patient, .journal = path, .report = report}, journal, [&] {
+        // Only nvcc gives a sign of life before there is a plan.
+        if (journal.signsOfLife > 2 && !journal.hasPlan && !std::exchange(hasSaidWhy, true))
+          printTo(stderr,
+                  "Compiling your source with nvcc, which can take minutes the first time.\n");
+      });
   if (journal.problem && journal.problem->kind == Problem::Kind::kInput) {
     throw InputError(journal.problem->message);
   }

@@ -143,7 +143,8 @@ void runCase(const PlannedCase& planned, Workbench& bench, JournalWriter& journa
   journal.environment(factsOf(bench));
   if (bench.nvml) watchXids(*bench.nvml, journal);
   journal.heartbeat();
-  if (request.prepares) prepare(selection(), bench, [&] { journal.heartbeat(); });
+  if (request.prepares)
+    prepare(selection(), bench, [&](size_t done, size_t total) { journal.compiled(done, total); });
 
   caseRunner() = [&](const PlannedCase& planned) { runCase(planned, bench, journal); };
   GTEST_FLAG_SET(catch_exceptions, false);

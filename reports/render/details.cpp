@@ -1,0 +1,157 @@
+#include "reports/render/details.h"
+
+#include <algorithm>
+#include <functional>
+#include <span>
+
+#include <fmt/core.h>
+
+#include "reports/capabilities.h"
+#include "reports/compiler_findings.h"
+#include "reports/copy_speeds.h"
+#include "reports/render/case_text.h"
+#include "reports/render/health_text.h"
+#include "reports/render/render.h"
+#include "reports/render/summary.h"
+#include "support/terminal.h"
+#include "support/text.h"
+
+namespace gb10 {
+namespace {
+
+std::string countsBySuite(const Report& report) {
+  std::vector<std::string_view> suites;
+  std::map<std::pair<std::string_view, Verdict>, size_t> counts;
+  for (const CaseResult& result : report.cases) {
+    if (std::ranges::count(suites, result.suite) == 0) suites.push_back(result.suite);
+    ++counts[{result.suite, result.verdict}];
+  }
+  std::string text = fmt::format("\n{:<10}", "suite");
+  for (const Verdict verdict : kVerdicts) text += fmt::format(" {:>11}", nameOf(verdict));
+  for (const std::string_view suite : suites) {
+    text += fmt::format("\n{:<10}", suite);
+    for (const Verdict verdict : kVerdicts)
+      text += fmt::format(" {:>11}", counts[{suite, verdict}]);
+  }
+  return text + '\n';
+}
+
+/// Lists the chosen cases, with those of one probe that ended alike as one entry.
+std::string section(const Report& report, std::string_view title, size_t most,
+                    const std::function<bool(const CaseResult&)>& chosen) {
+  std::vector<std::pair<const CaseResult*, size_t>> groups;
+  std::map<std::string, size_t> groupOf;
+  for (const CaseResult& result : report.cases) {
+    if (!chosen(result)) continue;
+    const std::string key =
+        !result.erratum.empty() ? result.erratum
+        : result.outcome        ? fmt::format("{}/{} {}", result.suite, result.probe,
+                                              describeEnd(*result.outcome, result.stage, result.cudaError))
+                                : result.reason;
+    const auto [place, isNew] = groupOf.emplace(key, groups.size());
+    if (isNew) groups.emplace_back(&result, 0);
+    ++groups[place->second].second;
+  }
+  std::string text = groups.empty() ? "" : fmt::format("\n{}\n", title);
+  for (const auto& [first, count] : std::span(groups).first(std::min(most, groups.size()))) {
+    text += fmt::format("  {}{}\n    {}\n", first->id,
+                        count > 1 ? fmt::format(" and {} more", count - 1) : "",
+                        join(split(shortened(plainReason(first->reason), 1200), '\n'), "\n    "));
+    if (first->verdict == Verdict::kFail)
+      text += fmt::format("    {}\n", report.replayCommand(*first));
+  }
+  if (groups.size() > most)
+    text += fmt::format("  And {} more kinds, which --details shows.\n", groups.size() - most);
+  return text;
+}
+
+std::string compilerSection(const Report& report) {
+  const std::optional<CompilerFindings> findings = compilerFindingsOf(report);
+  if (!findings || findings->programs == 0 || report.settings.sabotage) return {};
+  std::string text = fmt::format(
+      "\nCompiler: {} ran. {}\n", counted(findings->programs, "generated program"),
+      findings->miscompilations.empty() ? "None went wrong." : "These kinds went wrong:");
+  constexpr size_t kMostNew = 10;
+  size_t fresh = 0;
+  for (const Miscompilation& find : findings->miscompilations) {
+    if (find.erratum.empty() && ++fresh > kMostNew) continue;
+    text += fmt::format("  {}: {} ({})\n", find.erratum.empty() ? "NEW" : "known", find.family,
+                        counted(find.count, "program"));
+  }
+  return fresh > kMostNew ? fmt::format("{}  and {} more new kinds\n", text, fresh - kMostNew)
+                          : text;
+}
+
+std::string healthSection(const Report& report) {
+  std::string text;
+  if (report.health) {
+    text = fmt::format("Health: {}\n", describeHealthState(report.health->state));
+    for (const auto& [name, value] : healthFacts(*report.health))
+      text += fmt::format("  {:<30} {}\n", name, value);
+  }
+  for (const std::string& remark : healthRemarks(report)) text += remark + '\n';
+  return text.empty() ? text : '\n' + text;
+}
+
+std::string capabilityTable(const Report& report) {
+  const std::vector<Capability> rows = capabilitiesOf(report);
+  size_t width = 0;
+  for (const Capability& row : rows) width = std::max(width, row.feature.size());
+  std::string text = rows.empty() ? "" : "\nCapabilities (cases with checked, right output)\n";
+  for (const Capability& row : rows) {
+    text += fmt::format("  {:<{}}  {} ({} of {})\n", row.feature, width, row.textWithNote(),
+                        row.checked, row.cases);
+  }
+  for (const std::string& sentence : describeCopySpeeds(report)) text += sentence + '\n';
+  return text;
+}
+
+std::string failures(const Report& report, size_t most) {
+  return section(report, "Failed", most,
+                 [](const CaseResult& result) { return result.verdict == Verdict::kFail; });
+}
+
+std::string hindrances(const Report& report, size_t most) {
+  return section(report, "Unsupported for lack of memory", most, isOverBudget) +
+         section(report, "Not run", most, [&](const CaseResult& result) {
+           // The summary says why a run stopped.
+           return result.verdict == Verdict::kNotRun &&
+                  (report.stopReason.empty() || !result.reason.starts_with("The run stopped"));
+         });
+}
+
+}  // namespace
+
+std::string troubleText(const Report& report) {
+  constexpr size_t kMostGroups = 10;
+  std::string notes;
+  const bool isSlow = report.health && report.health->state == HealthState::kDegraded;
+  for (const std::string& remark : healthRemarks(report)) {
+    if (isSlow || !report.health || std::ranges::count(report.health->notes, remark) == 0)
+      notes += fmt::format("  {}\n", remark);
+  }
+  return failures(report, kMostGroups) + hindrances(report, kMostGroups) +
+         (notes.empty() ? "" : "\nNotes on speed and health\n" + notes);
+}
+
+std::string detailsText(const Report& report) {
+  return countsBySuite(report) + failures(report, SIZE_MAX) +
+         section(report, "Known issues", SIZE_MAX,
+                 [](const CaseResult& result) {
+                   return result.verdict == Verdict::kKnownIssue && result.erratum.empty();
+                 }) +
+         section(report,
+                 "Errata: known faults of NVIDIA's GPUs or toolkit, which do not fail the run",
+                 SIZE_MAX, [](const CaseResult& result) { return !result.erratum.empty(); }) +
+         section(report, "Otherwise than was inferred for this GPU, which is no failure", SIZE_MAX,
+                 isSurprise) +
+         hindrances(report, SIZE_MAX) + compilerSection(report) + capabilityTable(report) +
+         healthSection(report);
+}
+
+std::string renderText(const Report& report) {
+  return fmt::format("{}\n{}", withoutControls(detailsText(report)),
+                     textOf(summaryOf(report, ""), false));
+}
+
+}  // namespace gb10

@@ -1,0 +1,118 @@
+// What a run prints at its end.
+
+#include "reports/render/summary.h"
+
+#include <gmock/gmock.h>
+
+#include "reports/render/details.h"
+#include "reports/report_file.h"
+#include "support/text.h"
+#include "tests/support/runs.h"
+#include "tests/support/sample.h"
+
+namespace gb10 {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+std::string summaryText(const Report& report) { return textOf(summaryOf(report, "r.json"), false); }
+
+TEST(Summary, OfTheRecordedHealthyRunIsAllThatIsPrinted) {
+  const Report report = readReport(sourceFolder() / "reports/recorded/h200.json.gz");
+  EXPECT_EQ(troubleText(report), "");
+  const std::string text = summaryText(report);
+  for (const char* const part :
+       {"NVIDIA H200, compute capability 9.0, driver 580.178.04, CUDA toolkit 13.0.88\n",
+        "Answers:  Right in ", "Speed:    Normal: clock ", "known faults of NVIDIA's",
+        "which is normal", "Unusual:  Nothing.", "Next:     Nothing to do.", "\nVerdict: pass. "}) {
+    EXPECT_THAT(text, HasSubstr(part));
+  }
+  const std::string details = detailsText(report);
+  EXPECT_THAT(details, AllOf(HasSubstr("refused at compile: normal, this GPU lacks it"),
+                             Not(HasSubstr("NOT as expected")), Not(HasSubstr("bind"))));
+}
+
+TEST(Summary, HasAtMost15LinesWhateverWentWrong) {
+  Report report = sampleReport(600);
+  for (size_t index = 0; CaseResult & result : report.cases) {
+    result.verdict = kVerdicts[index++ % std::size(kVerdicts)];
+    result.agrees = false;
+    result.records.set(kMemoryNeeded, 1);
+  }
+  report.health = {.state = HealthState::kHealthy, .notes = {kHostileText}};
+  report.xids = {{31, kHostileText}};
+  plantEverywhere(report, kHostileText);
+  EXPECT_LE(std::ranges::count(summaryText(report), '\n'), 15);
+  EXPECT_THAT(summaryText(report), Not(HasSubstr("\x01")));
+}
+
+TEST(Summary, CallsNothingRightThatWasNotChecked) {
+  Report report = sampleReport(3);
+  EXPECT_THAT(summaryText(report), AllOf(HasSubstr("Right in 3 checked cases."),
+                                         HasSubstr("Not measured"), HasSubstr("Not searched")));
+  report.cases[0] = {.id = "a", .verdict = Verdict::kNotRun};
+  EXPECT_THAT(summaryText(report), HasSubstr("Right so far, in 2 cases. 1 case did not run."));
+  makeFail(report.cases[1]);
+  makeFail(report.cases[2], Outcome::kTimeout);
+  EXPECT_THAT(summaryText(report),
+              AllOf(HasSubstr("FAILED in 2 cases (launch/Shape): wrong output, a time-out."),
+                    HasSubstr("render r.json -o issue.md")));
+
+  Report offline = sampleReport(3);
+  offline.settings.offline = true;
+  offline.environment.clear();
+  offline.probes.begin()->second.needsGpu = false;
+  EXPECT_THAT(textOf(summaryOf(offline, ""), true),
+              AllOf(HasSubstr("Not checked: no kernel ran"), Not(HasSubstr("\033[32m"))));
+}
+
+TEST(Summary, NamesWhatIsUnusualAndARefusalThatIsNotNormal) {
+  Report report = sampleReport(2);
+  makeFail(report.cases[0], Outcome::kRefused);
+  report.cases[0].verdict = Verdict::kObserved;
+  report.cases[0].agrees = false;
+  EXPECT_THAT(summaryText(report),
+              AllOf(HasSubstr("Unusual:  1 case (launch/Shape) went otherwise than was inferred"),
+                    Not(HasSubstr("normal"))));
+  EXPECT_THAT(detailsText(report), HasSubstr("NOT as expected"));
+}
+
+TEST(Summary, IsInColourOnATerminalAloneAndItsTablesComeOnRequest) {
+  Sandbox box;
+  box.useStandIn();
+  const std::string plain = box.cts(baselineRun()).output;
+  EXPECT_THAT(plain, AllOf(Not(HasSubstr("\033")), Not(HasSubstr("Capabilities"))));
+  EXPECT_THAT(box.cts(baselineRun({"--details"})).output, HasSubstr("Capabilities"));
+  const size_t command = plain.find("gb10-cts render");
+  const std::string program = buildFolder() / "bin/gb10-cts";
+  EXPECT_THAT(
+      box.run({"sh", "-c", "PATH=$0 " + plain.substr(command, plain.find('\n', command) - command),
+               buildFolder() / "bin"})
+          .output,
+      HasSubstr("Capabilities"));
+
+  const auto onTerminal = [&] {
+    return box
+        .run({"script", "-qec", shellQuoted(program) + ' ' + join(baselineRun(), " "), "/dev/null"})
+        .output;
+  };
+  box.options.environment["TERM"] = "xterm";
+  box.options.environment["NO_COLOR"] = std::nullopt;
+  EXPECT_THAT(onTerminal(), HasSubstr("\033[32mVerdict: pass"));
+  box.options.environment["NO_COLOR"] = "1";
+  EXPECT_THAT(onTerminal(), AllOf(HasSubstr("Verdict: pass"), Not(HasSubstr("\033[32m"))));
+}
+
+TEST(Progress, CountsTheCompiles) {
+  Sandbox box;
+  box.options.environment["GB10_CTS_CACHE_DIR"] = box.path("cache");
+  const std::string command = shellQuoted((buildFolder() / "bin/gb10-cts").string()) +
+                              " run --offline --filter 'cluster/Kernels.*'";
+  EXPECT_THAT(box.run({"script", "-qec", command, "/dev/null"}).output,
+              testing::ContainsRegex(R"(\[[0-9]+/[1-9][0-9]*\] compiling kernels)"));
+}
+
+}  // namespace
+}  // namespace gb10
