@@ -11,7 +11,7 @@ namespace {
 
 constexpr int kReplays = 3;
 
-CUtensorMap mapOfRows(Case& test, Buffer<uint32_t> words) {
+Argument mapOfRows(Case& test, Buffer<uint32_t> words) {
   const uint64_t extent[] = {graph::kThreads, words.size() / graph::kThreads};
   const uint64_t rowStride = 4 * graph::kThreads;
   const uint32_t box[] = {graph::kThreads, 1};
@@ -47,7 +47,7 @@ class StepLaunch {
       shape_.cluster = 2;
     } else if (kind_ == "tma") {
       shape_.sharedBytes = kControlBytes + 4 * graph::kThreads;
-      arguments_.emplace_back(mapOfRows(test, in_));
+      arguments_.push_back(mapOfRows(test, in_));
     } else if (kind_ == "cooperative") {
       requireAttribute(test, CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, "cooperative launch");
       shape_.cooperative = true;

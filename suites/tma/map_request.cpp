@@ -1,6 +1,7 @@
 #include "suites/tma/map_request.h"
 
 #include <algorithm>
+#include <memory>
 
 namespace gb10 {
 namespace {
@@ -43,16 +44,17 @@ CUtensorMap MapRequest::encode(Case& test) const {
   void* const start = reinterpret_cast<void*>(address);
   const CUtensorMapFloatOOBfill fill = nanFill ? CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA
                                                : CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE;
-  CUtensorMap map{};
+  // Not the return value's own place, which GCC 12 does not align for a caller that discards it.
+  const auto map = std::make_unique<CUtensorMap>();
   if (corners) {
-    GB10_CUDA(cuTensorMapEncodeIm2col, &map, type, rank, start, extent.data(), &stride[1],
+    GB10_CUDA(cuTensorMapEncodeIm2col, map.get(), type, rank, start, extent.data(), &stride[1],
               corners->lower.data(), corners->upper.data(), box[0], box[1], step.data(), interleave,
               swizzle, CU_TENSOR_MAP_L2_PROMOTION_NONE, fill);
   } else {
-    GB10_CUDA(cuTensorMapEncodeTiled, &map, type, rank, start, extent.data(), &stride[1],
+    GB10_CUDA(cuTensorMapEncodeTiled, map.get(), type, rank, start, extent.data(), &stride[1],
               box.data(), step.data(), interleave, swizzle, CU_TENSOR_MAP_L2_PROMOTION_NONE, fill);
   }
-  return map;
+  return *map;
 }
 
 }  // namespace gb10
