@@ -1,7 +1,7 @@
 // The SSM conv as it is defined: one thread an output, 64-bit offsets, the library's expf.
 #include "common.cuh"
 #include "ssm_conv_args.h"
-#include "ssm_conv_types.cuh"
+#include "ssm_conv_general.cuh"
 
 namespace gb10 {
 
@@ -33,5 +33,15 @@ __device__ void plainConv(const ConvArgs& args) {
 KERNEL ssm_conv_plain_f32(ConvArgs args) { plainConv<ConvF32>(args); }
 KERNEL ssm_conv_plain_bf16(ConvArgs args) { plainConv<ConvBf16>(args); }
 KERNEL ssm_conv_plain_f16(ConvArgs args) { plainConv<ConvF16>(args); }
+
+// With a state, other layouts or f32 weights.
+template <class Type>
+__device__ void plainGeneralConv(const ConvArgs& args) {
+  generalConv<Type>(args, [](float sum) { return sum / (1.0F + expf(-sum)); });
+}
+
+KERNEL ssm_conv_plain_general_f32(ConvArgs args) { plainGeneralConv<ConvF32>(args); }
+KERNEL ssm_conv_plain_general_bf16(ConvArgs args) { plainGeneralConv<ConvBf16>(args); }
+KERNEL ssm_conv_plain_general_f16(ConvArgs args) { plainGeneralConv<ConvF16>(args); }
 
 }  // namespace gb10

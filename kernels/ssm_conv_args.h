@@ -3,7 +3,16 @@
 
 namespace gb10 {
 
-/// The one parameter of every conv kernel. Strides count elements.
+/// How a thread gets at the state of its few channels.
+enum class ConvStateAccess : unsigned {
+  kElements,
+  /// One vector a row.
+  kRows,
+  /// The channels' rows are one run of vectors: time is contiguous, without padding.
+  kChannels,
+};
+
+/// The one parameter of every conv kernel. Strides count elements. ssm/gb10cts_ssm.h has the rules.
 ///   output[s][t][c] = bias[c] + the sum over k of input[s][t + k][c] * weights[c][k]
 struct ConvArgs {
   const void* input;
@@ -21,6 +30,31 @@ struct ConvArgs {
   unsigned tokens;
   unsigned seqs;
   unsigned silu;
+
+  // kernels/ssm_conv_tuned.cu reads nothing below, and takes only convs that leave it as it is.
+  /// The weights and the bias are f32, whatever the other tensors are.
+  bool f32Weights = false;
+  /// The input holds the tokens alone, without the width - 1 rows before them.
+  bool historyInState = false;
+  unsigned long long inputChannelStride = 1;
+  unsigned long long outputChannelStride = 1;
+  const void* initialState = nullptr;
+  void* finalState = nullptr;
+  unsigned long long stateSlotStride = 0;
+  unsigned long long stateTokenStride = 0;
+  unsigned long long stateChannelStride = 1;
+  const int* seqStarts = nullptr;
+  const int* slots = nullptr;
+  const unsigned char* hasInitialState = nullptr;
+  const int* accepted = nullptr;
+  unsigned slotCount = 0;
+  unsigned stateRows = 0;
+
+  // Set for each launch.
+  ConvStateAccess stateAccess = ConvStateAccess::kElements;
+  /// What to add to blockIdx, where the work takes several grids.
+  unsigned originY = 0;
+  unsigned originZ = 0;
 };
 
 // A thread of the tuned kernel takes a pair of channels, or one where alignment allows no more,

@@ -3,43 +3,9 @@
 // kernel and its grid: x runs over channels, y over tokens, z over sequences.
 #include "common.cuh"
 #include "ssm_conv_args.h"
-#include "ssm_conv_types.cuh"
+#include "ssm_conv_pack.cuh"
 
 namespace gb10 {
-
-/// Neighbouring elements that one instruction loads or stores.
-template <class Type, int kLanes>
-struct alignas(kLanes * sizeof(typename Type::Code)) Pack {
-  static constexpr int kPerWord = 4 / sizeof(typename Type::Code);
-  unsigned words[kLanes / kPerWord];
-
-  __device__ float at(int lane) const {
-    return Type::widen(words[lane / kPerWord], lane % kPerWord);
-  }
-  __device__ void set(const float (&values)[kLanes]) {
-#pragma unroll
-    for (int lane = 0; lane < kLanes; lane += kPerWord) {
-      words[lane / kPerWord] = Type::narrow(values[lane], values[lane + kPerWord - 1]);
-    }
-  }
-};
-
-template <class Type>
-struct Pack<Type, 1> {
-  typename Type::Code code;
-
-  __device__ float at(int) const { return Type::widen(code, 0); }
-  __device__ void set(const float (&values)[1]) { code = Type::narrow(values[0], 0.0F); }
-};
-
-/// The form with tanh.approx would save an instruction, but has no correct digit below -16.
-inline __device__ float fastSilu(float z) {
-  float power;
-  float sigmoid;
-  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(z * -1.442695041F));
-  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(sigmoid) : "f"(1.0F + power));
-  return z * sigmoid;
-}
 
 /// One thread's outputs. Every path adds the taps in order, so all give the same bits.
 template <class Type, int kLanes, int kTokens>

@@ -9,20 +9,22 @@ endif()
 
 # Machine code for Hopper and the 12.x family; the driver compiles the PTX for any other GPU.
 set(kernels ${PROJECT_SOURCE_DIR}/kernels)
-set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/ssm_conv_tuned.fatbin)
+set(source ${CMAKE_CURRENT_SOURCE_DIR}/library_kernels.cu)
+file(GLOB conv_kernels CONFIGURE_DEPENDS ${kernels}/ssm_conv_*)
+set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/library_kernels.fatbin)
 add_custom_command(OUTPUT ${fatbin}
-  COMMAND ${GB10_CTS_NVCC} -fatbin -std=c++17 -allow-unsupported-compiler
+  COMMAND ${GB10_CTS_NVCC} -fatbin -std=c++17 -allow-unsupported-compiler -I${PROJECT_SOURCE_DIR}
           $<$<BOOL:${GB10_CTS_WERROR}>:-Werror=all-warnings>
-          -arch=compute_80 -code=sm_90,sm_120,compute_80 ${kernels}/ssm_conv_tuned.cu -o ${fatbin}
-  DEPENDS ${kernels}/ssm_conv_tuned.cu ${kernels}/ssm_conv_args.h ${kernels}/ssm_conv_types.cuh
-          ${kernels}/common.cuh ${kernels}/poison.h
+          -gencode=arch=compute_90,code=sm_90 -gencode=arch=compute_90,code=sm_120
+          -gencode=arch=compute_80,code=compute_80 ${source} -o ${fatbin}
+  DEPENDS ${source} ${conv_kernels} ${kernels}/common.cuh ${kernels}/poison.h
   COMMAND_EXPAND_LISTS VERBATIM)
 set_source_files_properties(embedded_kernels.cpp PROPERTIES
   COMPILE_DEFINITIONS GB10_CTS_SSM_FATBIN="${fatbin}" OBJECT_DEPENDS ${fatbin})
 
 # What the library shares with the suite, which compiles the same kernels at run time.
-add_library(gb10_ssm_launches STATIC launches.cpp validation.cpp)
-target_link_libraries(gb10_ssm_launches PUBLIC gb10_options)
+add_library(gb10_ssm_launches STATIC arguments.cpp launches.cpp serving_launches.cpp validation.cpp)
+target_link_libraries(gb10_ssm_launches PUBLIC gb10_options gb10_cuda_headers)
 
 add_library(gb10cts_ssm SHARED gb10cts_ssm.cpp embedded_kernels.cpp)
 target_link_libraries(gb10cts_ssm PRIVATE gb10_ssm_launches gb10_cuda_headers Threads::Threads

@@ -36,6 +36,8 @@ struct Driver {
   GB10_ENTRY(cuDevicePrimaryCtxRetain);
   GB10_ENTRY(cuCtxGetCurrent);
   GB10_ENTRY(cuCtxSetCurrent);
+  GB10_ENTRY(cuKernelGetFunction);
+  GB10_ENTRY(cuFuncGetAttribute);
   GB10_ENTRY(cuLibraryLoadData);
   GB10_ENTRY(cuLibraryGetKernel);
   GB10_ENTRY(cuLaunchKernelEx);
@@ -55,13 +57,17 @@ class Kernels {
     if (const CUresult code = ensureContext(); code != CUDA_SUCCESS) {
       return {code, "this thread has no context, and device 0 gives none"};
     }
+    CUlaunchAttribute dependent{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
+    dependent.value.programmaticStreamSerializationAllowed = 1;
     const CUlaunchConfig config{.gridDimX = launch.grid.x,
                                 .gridDimY = launch.grid.y,
                                 .gridDimZ = launch.grid.z,
                                 .blockDimX = launch.block.x,
                                 .blockDimY = launch.block.y,
                                 .blockDimZ = launch.block.z,
-                                .hStream = stream};
+                                .hStream = stream,
+                                .attrs = &dependent,
+                                .numAttrs = launch.mayBeDependent && waits(kernel) ? 1U : 0U};
     ConvArgs args = launch.args;
     void* parameters[] = {&args};
     const CUresult code = driver_.cuLaunchKernelEx(&config, reinterpret_cast<CUfunction>(kernel),
@@ -87,6 +93,16 @@ class Kernels {
     }
     kernel = known;
     return {};
+  }
+
+  /// Code that the driver made from the library's PTX for sm_80 cannot wait for earlier work.
+  bool waits(CUkernel kernel) const {
+    CUfunction function = nullptr;
+    int builtFor = 0;
+    return driver_.cuKernelGetFunction(&function, kernel) == CUDA_SUCCESS &&
+           driver_.cuFuncGetAttribute(&builtFor, CU_FUNC_ATTRIBUTE_PTX_VERSION, function) ==
+               CUDA_SUCCESS &&
+           builtFor >= 90;
   }
 
   /// A thread that has not called the runtime yet gets what the runtime would give it.

@@ -1,39 +1,20 @@
 #include "ssm/gb10cts_ssm.h"
 
-#include <iterator>
 #include <new>
 
+#include "ssm/arguments.h"
 #include "ssm/embedded_kernels.h"
 #include "ssm/validation.h"
 
 namespace gb10 {
 namespace {
 
-constexpr std::string_view kTypeNames[] = {"f32", "bf16", "f16"};
-
 thread_local const char* lastError = "";
 
 LaunchStatus convolve(const gb10cts_ssm_conv_args* given, CUstream stream) {
-  if (given == nullptr) return {CUDA_ERROR_INVALID_VALUE, "args is null"};
-  if (given->struct_size != sizeof *given) {
-    return {CUDA_ERROR_INVALID_VALUE, "struct_size is not this version's"};
-  }
-  if (given->type >= std::size(kTypeNames)) return {CUDA_ERROR_INVALID_VALUE, "type is unknown"};
-  const std::string_view type = kTypeNames[given->type];
-  const ConvArgs args{.input = given->src,
-                      .weights = given->weights,
-                      .bias = given->bias,
-                      .output = given->dst,
-                      .inputTokenStride = given->src_token_stride,
-                      .inputSeqStride = given->src_seq_stride,
-                      .weightStride = given->weights_inner_stride,
-                      .outputTokenStride = given->dst_token_stride,
-                      .outputSeqStride = given->dst_seq_stride,
-                      .width = given->d_conv,
-                      .channels = given->d_inner,
-                      .tokens = given->n_tokens,
-                      .seqs = given->n_seqs,
-                      .silu = given->apply_silu};
+  if (const char* cause = whyUnreadable(given)) return {CUDA_ERROR_INVALID_VALUE, cause};
+  const std::string_view type = kConvTypeNames[given->type];
+  const ConvArgs args = fromPublicArgs(*given);
   if (isEmpty(args)) return {};
   if (const char* cause = whyInvalid(args, elementBytesOf(type))) {
     return {CUDA_ERROR_INVALID_VALUE, cause};

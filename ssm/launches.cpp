@@ -4,18 +4,11 @@
 #include <bit>
 #include <cstdint>
 
+#include "ssm/grid.h"
+#include "ssm/serving_launches.h"
+
 namespace gb10 {
 namespace {
-
-constexpr uint64_t kMaxGridHeight = 65535;
-// The warps of a block lie along the tokens, so that L1 serves the rows and weights they share.
-constexpr uint64_t kMaxBlockHeight = 4;
-
-uint64_t ceilDivide(uint64_t count, uint64_t unit) { return (count + unit - 1) / unit; }
-
-bool isAligned(const void* address, unsigned bytes) {
-  return reinterpret_cast<uintptr_t>(address) % bytes == 0;
-}
 
 bool rowsAreVectors(const ConvArgs& args, unsigned elementBytes) {
   const unsigned bytes = kConvVectorLanes * elementBytes;
@@ -65,6 +58,7 @@ ConvLaunch oneLaunch(const ConvArgs& args, std::string_view type) {
 
 std::vector<ConvLaunch> tunedLaunches(const ConvArgs& args, std::string_view type) {
   if (isEmpty(args)) return {};
+  if (!isBasic(args)) return servingLaunches(args, type);
   const unsigned elementBytes = elementBytesOf(type);
   const uint64_t maxTokens = kMaxGridHeight * kMaxBlockHeight * tileTokensOf(elementBytes);
 
@@ -86,6 +80,7 @@ std::vector<ConvLaunch> tunedLaunches(const ConvArgs& args, std::string_view typ
 
 std::vector<ConvLaunch> plainLaunches(const ConvArgs& args, std::string_view type) {
   if (isEmpty(args)) return {};
+  if (!isBasic(args)) return plainServingLaunches(args, type);
   constexpr unsigned kThreads = 256;
   const uint64_t outputs = uint64_t{args.seqs} * args.tokens * args.channels;
   const Dim3 grid(std::min<uint64_t>(ceilDivide(outputs, kThreads), 1 << 14));

@@ -9,17 +9,12 @@ namespace {
 
 Matrix layouts() {
   const Matrix kernels = withModelEpilogue(convKernels()).where([](const Params& params) {
-    return !params.is("type", "f16") || params.is("kernel", "tuned");
+    return !params.is("type", "f16") || params.is("kernel", "tuned") || params.is("kernel", "user");
   });
   return sized(kernels.axis("layout", layoutNames()), {3, 4}, {136}, {21}, {3})
       .where([](const Params& params) {
         return params.flag("bias") || !params.is("layout", "shifted bias");
       });
-}
-
-void checkLayout(Case& test) {
-  const ConvOperation operation = convOperation(test.params());
-  ConvCase(test, operation, namedLayout(operation, test.params().text("layout"))).runAndCheck();
 }
 
 Matrix pageEdges() {
@@ -31,13 +26,6 @@ Matrix pageEdges() {
   return sized(ends, {4}, {256}, {1, 63, 64, 65, 127, 128, 129, 257, 4099}, {1}) +
          sized(all.axis("edge", {"end", "start"}), {3, 9}, {129, 132}, {13}, {2}) +
          sized(libraries, {4}, {10240}, {4099}, {1});
-}
-
-void checkPageEdge(Case& test) {
-  const ConvOperation operation = convOperation(test.params());
-  const Placement placement = test.params().is("edge", "end") ? Placement::kBeforeUnmappedPage
-                                                              : Placement::kAfterUnmappedPage;
-  ConvCase(test, operation, ConvLayout(operation), placement).runAndCheck();
 }
 
 /// The axis `past` is the power of two that the last offsets pass. They stay below the next.
@@ -80,7 +68,8 @@ void checkLargeOffset(Case& test) {
   const ConvOperation operation = convOperation(test.params());
   const uint64_t stride = strideOf(test.params());
   test.record("stride_elements", stride);
-  const ConvLayout layout = layoutWithStride(operation, test.params().text("stride"), stride);
+  const ConvLayout layout =
+      layoutWithStride(ConvLayout(operation), test.params().text("stride"), stride);
   ConvCase(test, operation, layout, Placement::kSparseIfLarge).runAndCheck();
 }
 

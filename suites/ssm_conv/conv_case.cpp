@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "fixtures/reference/ssm_conv_batch.h"
 #include "fixtures/reference/ssm_conv_inputs.h"
 #include "ssm/launches.h"
+#include "suites/ssm_conv/batches.h"
 #include "support/text.h"
 
 namespace gb10 {
@@ -20,21 +22,29 @@ ConvValues valuesOf(const Params& params) {
 
 void attachReferenceToBundle(Case& test, const ConvProblem& problem) {
   constexpr uint64_t kMostOutputs = uint64_t{1} << 22;
-  if (!test.isCaptured() || problem.shape.outputs() > kMostOutputs) return;
-  const std::vector<double> numbers = convValuesAndBounds(problem);
+  if (!test.isCaptured() || problem.outputs() > kMostOutputs) return;
+  const std::vector<double> numbers = batchValuesAndBounds(problem);
   test.attach("reference/conv.bin",
               {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(double)});
   test.attach(
       "reference/conv.txt",
       fmt::format("conv.bin is double[{}][{}][{}][2]: for each sequence, token and channel, the "
-                  "exact output and how far off it may be before it is rounded to {}.\n",
-                  problem.shape.seqs, problem.shape.tokens, problem.shape.channels,
-                  problem.format.name));
+                  "exact output and how far off it may be before it is rounded to {}.{}\n",
+                  problem.depth(), problem.shape.tokens, problem.shape.channels,
+                  problem.format.name, problem.batch ? " Both are NaN in padding." : ""));
+  const Bytes state = expectedFinalState(problem);
+  if (state.empty()) return;
+  test.attach("reference/state.bin", asText(state));
+  test.attach("reference/state.txt",
+              fmt::format("state.bin is the final state, as {}[slot][row][{}].\n",
+                          problem.format.name, problem.shape.channels));
 }
 
 }  // namespace
 
 bool testsUsersLibrary() { return !runSettings().ssmLibrary.empty(); }
+
+bool testsF32Signature() { return testsUsersLibrary() && !convLibrary().takesStruct(); }
 
 const ConvLibrary& convLibrary() {
   static const ConvLibrary opened =
@@ -47,23 +57,39 @@ ConvOperation convOperation(const Params& params) {
   const auto countOr = [&](std::string_view axis, unsigned fallback) {
     return params.find(axis) != nullptr ? params.count(axis) : fallback;
   };
-  return {.format = convFormat(params.text("type")),
-          .shape = {countOr("width", 4), params.count("channels"), params.count("tokens"),
-                    countOr("seqs", 1)},
-          .hasBias = params.is("bias", true),
-          .silu = params.is("silu", true)};
+  ConvOperation operation{.format = convFormat(params.text("type")),
+                          .shape = {countOr("width", 4), params.count("channels"),
+                                    params.count("tokens"), countOr("seqs", 1)},
+                          .hasBias = params.is("bias", true),
+                          .silu = params.is("silu", true),
+                          .f32Weights = params.is("weights", "f32")};
+  if (params.find("call") != nullptr) addBatch(operation, params.text("call"));
+  return operation;
 }
 
-ConvCase::ConvCase(Case& test, const ConvOperation& operation, const ConvLayout& layout,
-                   Placement placement)
+ConvLayout convLayout(const Params& params, const ConvOperation& operation) {
+  ConvOrder order = convOrder(params.find("order") != nullptr ? params.text("order") : "channels");
+  order.state = params.is("state", "time");
+  return ConvLayout(operation, order);
+}
+
+ConvProblem convProblem(Case& test, const ConvOperation& operation) {
+  return makeConvProblem(operation, valuesOf(test.params()), test.random());
+}
+
+ConvCase::ConvCase(Case& test, ConvProblem problem, const ConvLayout& layout, Placement placement)
     : test_(test),
-      input_(test, layout.input, operation.elementBytes(), placement),
-      weights_(test, layout.weights, operation.elementBytes(), placement),
-      bias_(test, layout.bias, operation.elementBytes(), placement),
-      output_(test, layout.output, operation.elementBytes(), placement),
-      problem_(makeConvProblem(operation, valuesOf(test.params()), test.random())),
-      args_(convArgs(operation, layout,
-                     {input_.address(), weights_.address(), bias_.address(), output_.address()})) {
+      problem_(std::move(problem)),
+      input_(test, layout.input, problem_.elementBytes(), placement),
+      weights_(test, layout.weights, problem_.weightBytes(), placement),
+      bias_(test, layout.bias, problem_.weightBytes(), placement),
+      addresses_{input_.address(), weights_.address(), bias_.address()},
+      batch_(test, problem_, layout.state, placement, addresses_) {
+  if (!problem_.batch || !problem_.batch->overwritesInput) {
+    output_.emplace(test, layout.output, problem_.elementBytes(), placement);
+  }
+  addresses_.output = output().address();
+  args_ = convArgs(problem_, layout, addresses_);
   input_.write(problem_.input);
   weights_.write(problem_.weights);
   bias_.write(problem_.bias);
@@ -77,7 +103,10 @@ void ConvCase::run(const ConvArgs& args) {
   } else {
     const auto plan = params.is("kernel", "plain") ? plainLaunches : tunedLaunches;
     for (const ConvLaunch& launch : plan(args, problem_.format.name)) {
-      test_.enqueue(test_.kernel(launch.kernel), {launch.grid, launch.block}, {launch.args});
+      const bool dependent = launch.mayBeDependent && test_.device().sm() >= 90;
+      test_.enqueue(test_.kernel(launch.kernel),
+                    {.grid = launch.grid, .block = launch.block, .dependent = dependent},
+                    {launch.args});
     }
   }
   test_.synchronize();
@@ -98,24 +127,33 @@ void ConvCase::callLibrary(const ConvArgs& args) {
   throw DriverError(convLibrary().symbol().c_str(), status);
 }
 
-Bytes ConvCase::check() {
+bool ConvCase::inputsAreIntact() const {
+  if (problem_.input.size() > kLargestRereadInput || input_.isSparse() || weights_.isSparse()) {
+    return true;
+  }
+  return (!output_ || input_.stillHolds(problem_.input)) && weights_.stillHolds(problem_.weights) &&
+         (!problem_.hasBias || bias_.stillHolds(problem_.bias)) && batch_.inputsAreIntact();
+}
+
+ConvCase::Results ConvCase::check() {
   test_.enter(Stage::kCompare);
-  DeviceTensor::Contents output = output_.read();
-  std::vector<std::string> faults;
-  const ConvCheck result = checkConv(problem_, output.elements, kPoison);
-  if (result.wrong > 0) faults.push_back(result.description);
-  if (output.strayWrite) {
-    faults.push_back(fmt::format("element {} from the output's base is in no row, yet was written",
-                                 *output.strayWrite));
-  }
-  const bool rereads =
-      problem_.input.size() <= kLargestRereadInput && !input_.isSparse() && !weights_.isSparse();
-  if (rereads && !(input_.stillHolds(problem_.input) && weights_.stillHolds(problem_.weights) &&
-                   (!problem_.hasBias || bias_.stillHolds(problem_.bias)))) {
-    faults.emplace_back("the conv wrote to its inputs");
-  }
+  DeviceTensor::Contents outputs = output().read();
+  DeviceTensor::Contents state = batch_.readFinalState();
+  const auto strayWrite = [](const DeviceTensor::Contents& contents, std::string_view tensor) {
+    if (!contents.strayWrite) return std::string();
+    return fmt::format("element {} from the {}'s base is in no row, yet was written",
+                       *contents.strayWrite, tensor);
+  };
+  // causal-conv1d zeroes the output of padding, and vLLM leaves it alone.
+  const SkippedRows skipped =
+      testsUsersLibrary() ? SkippedRows::kUntouchedOrZero : SkippedRows::kUntouched;
+  std::vector<std::string> faults = {
+      whyOutputIsWrong(problem_, outputs.elements, skipped), strayWrite(outputs, "output"),
+      whyStateIsWrong(problem_, state.elements), strayWrite(state, "state"),
+      inputsAreIntact() ? "" : "the conv wrote to its inputs"};
+  std::erase(faults, "");
   faults.empty() ? test_.compared() : test_.mismatch(join(faults, "; "));
-  return std::move(output.elements);
+  return {std::move(outputs.elements), std::move(state.elements)};
 }
 
 }  // namespace gb10

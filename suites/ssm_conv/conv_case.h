@@ -2,45 +2,65 @@
 
 #include "fixtures/conv/conv_library.h"
 #include "fixtures/probe/case.h"
-#include "suites/ssm_conv/device_tensor.h"
+#include "suites/ssm_conv/device_batch.h"
 
 namespace gb10 {
 
 bool testsUsersLibrary();
+/// The user's function takes only f32, and has no bias and no state.
+bool testsF32Signature();
 /// The user's, or else the product's.
 const ConvLibrary& convLibrary();
 
-/// The operation of a case, from its axes `type`, `width`, `channels`, `tokens`, `seqs`, `bias` and
-/// `silu`. A probe may leave out all but `channels` and `tokens`.
+/// The operation of a case, from its axes `type`, `weights`, `call`, `width`, `channels`, `tokens`,
+/// `seqs`, `bias` and `silu`. A probe may leave out all but `type`, `channels` and `tokens`.
 ConvOperation convOperation(const Params& params);
+/// Without padding, and with time contiguous where the axes `order` and `state` say so.
+ConvLayout convLayout(const Params& params, const ConvOperation& operation);
+/// With the inputs that the axis `values` names.
+ConvProblem convProblem(Case& test, const ConvOperation& operation);
 
-/// One conv on the device, done by what the axis `kernel` names, on the axis `values`' inputs.
+/// One conv on the device, done by what the axis `kernel` names.
 class ConvCase {
  public:
-  ConvCase(Case& test, const ConvOperation& operation, const ConvLayout& layout,
+  struct Results {
+    Bytes output;
+    /// Empty if the conv saves none.
+    Bytes finalState;
+  };
+
+  ConvCase(Case& test, ConvProblem problem, const ConvLayout& layout,
            Placement placement = Placement::kGuardBands);
+  ConvCase(Case& test, const ConvOperation& operation, const ConvLayout& layout,
+           Placement placement = Placement::kGuardBands)
+      : ConvCase(test, convProblem(test, operation), layout, placement) {}
 
   /// Of the whole conv.
   const ConvArgs& args() const { return args_; }
   /// Does the conv or a part of it, and waits.
   void run(const ConvArgs& args);
-  /// Checks the output, its padding and the inputs, and gives the output.
-  Bytes check();
+  /// Checks the output, the final state, their padding and the inputs.
+  Results check();
 
-  void runAndCheck() {
+  Results runAndCheck() {
     run(args_);
-    check();
+    return check();
   }
 
  private:
   void callLibrary(const ConvArgs& args);
+  bool inputsAreIntact() const;
+  const DeviceTensor& output() const { return output_ ? *output_ : input_; }
 
   Case& test_;
+  ConvProblem problem_;
   DeviceTensor input_;
   DeviceTensor weights_;
   DeviceTensor bias_;
-  DeviceTensor output_;
-  ConvProblem problem_;
+  /// Nothing if the conv overwrites its input.
+  std::optional<DeviceTensor> output_;
+  ConvAddresses addresses_;
+  DeviceBatch batch_;
   ConvArgs args_;
 };
 

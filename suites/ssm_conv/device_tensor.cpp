@@ -18,7 +18,7 @@ static_assert(kPoison >> 16 == (kPoison & 0xFFFF));
 
 DeviceTensor::DeviceTensor(Case& test, const RowLayout& layout, unsigned elementBytes,
                            Placement placement)
-    : test_(test), elementBytes_(elementBytes), runs_(layout.runs(elementBytes)) {
+    : test_(test), layout_(layout), elementBytes_(elementBytes), runs_(layout.runs(elementBytes)) {
   const auto span = static_cast<int64_t>(layout.spanBytes(elementBytes));
   const auto shift = static_cast<int64_t>(layout.shift * elementBytes);
   if (placement == Placement::kSparseIfLarge && span >= kSparseFrom) {
@@ -61,6 +61,11 @@ int64_t DeviceTensor::offsetOf(size_t index) const {
 }
 
 void DeviceTensor::write(ByteView elements) const {
+  Bytes reordered;
+  if (layout_.isByTime) {
+    reordered = layout_.inRowOrder({elements.begin(), elements.end()}, elementBytes_);
+    elements = reordered;
+  }
   const bool separately = sparse_ || runs_.size() <= kMostSeparateCopies;
   Bytes staged(separately ? 0 : totalBytes(backed_));
   fillWithPoison(staged);
@@ -85,7 +90,7 @@ Bytes DeviceTensor::readBacked() const {
 }
 
 Bytes DeviceTensor::takeElements(Bytes& backed) const {
-  if (runs_ == backed_) return std::exchange(backed, {});
+  if (runs_ == backed_) return layout_.inHostOrder(std::exchange(backed, {}), elementBytes_);
   Bytes elements;
   elements.reserve(totalBytes(runs_));
   for (const Extent& run : runs_) {
@@ -93,7 +98,7 @@ Bytes DeviceTensor::takeElements(Bytes& backed) const {
     elements.insert(elements.end(), start, start + run.bytes());
     fillWithPoison({start, run.bytes()});
   }
-  return elements;
+  return layout_.inHostOrder(std::move(elements), elementBytes_);
 }
 
 void DeviceTensor::offerToSabotage(Bytes& bytes) const {

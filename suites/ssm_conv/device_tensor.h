@@ -29,7 +29,7 @@ class DeviceTensor {
   CUdeviceptr address() const { return base_; }
   bool isSparse() const { return sparse_.has_value(); }
 
-  /// Takes the elements without padding.
+  /// Takes the elements without padding, in the host's order, as the next two do.
   void write(ByteView elements) const;
   /// Output, which sabotage may corrupt.
   Contents read() const;
@@ -46,6 +46,7 @@ class DeviceTensor {
   void offerToSabotage(Bytes& bytes) const;
 
   Case& test_;
+  RowLayout layout_;
   unsigned elementBytes_;
   std::vector<Extent> runs_;
   /// All the memory that it has, in bytes from the base.

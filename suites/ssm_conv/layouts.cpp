@@ -56,28 +56,58 @@ constexpr NamedLayout kLayouts[] = {
      }},
 };
 
-}  // namespace
+constexpr NamedLayout kStateLayouts[] = {
+    // With time contiguous, this is Mamba's state of d_conv rows, less the oldest.
+    {"state rows padded",
+     [](ConvLayout& layout) {
+       padRows(layout.state, 1);
+       layout.state.shift = 1;
+     }},
+    {"odd state rows",
+     [](ConvLayout& layout) {
+       padRows(layout.state, 1);
+       layout.state.seqStride += 8 - layout.state.seqStride % 8;
+     }},
+    {"odd slots", [](ConvLayout& layout) { layout.state.seqStride += 1; }},
+    // vLLM keeps a conv's state and a scan's in one page.
+    {"padded slots", [](ConvLayout& layout) { layout.state.seqStride += 256; }},
+    {"shifted state", [](ConvLayout& layout) { layout.state.shift = 1; }},
+};
 
-std::vector<Value> layoutNames() {
+std::vector<Value> namesOf(std::span<const NamedLayout> layouts) {
   std::vector<Value> names;
-  for (const NamedLayout& layout : kLayouts) names.emplace_back(layout.name);
+  for (const NamedLayout& layout : layouts) names.emplace_back(layout.name);
   return names;
 }
 
-ConvLayout namedLayout(const ConvOperation& operation, std::string_view name) {
-  ConvLayout layout(operation);
-  std::ranges::find(kLayouts, name, &NamedLayout::name)->change(layout);
-  return layout;
+RowLayout& tensorOf(ConvLayout& layout, std::string_view stride) {
+  if (stride == "weights") return layout.weights;
+  if (stride.starts_with("state")) return layout.state;
+  return stride.starts_with("input") ? layout.input : layout.output;
 }
 
-ConvLayout layoutWithStride(const ConvOperation& operation, std::string_view name,
-                            uint64_t stride) {
-  ConvLayout layout(operation);
-  RowLayout& tensor = name == "weights"           ? layout.weights
-                      : name.starts_with("input") ? layout.input
-                                                  : layout.output;
+}  // namespace
+
+std::vector<Value> layoutNames() { return namesOf(kLayouts); }
+std::vector<Value> stateLayoutNames() { return namesOf(kStateLayouts); }
+
+ConvLayout namedLayout(ConvLayout dense, std::string_view name) {
+  const NamedLayout* found = std::ranges::find(kLayouts, name, &NamedLayout::name);
+  if (found == std::end(kLayouts))
+    found = std::ranges::find(kStateLayouts, name, &NamedLayout::name);
+  found->change(dense);
+  return dense;
+}
+
+ConvLayout layoutWithStride(ConvLayout dense, std::string_view name, uint64_t stride) {
+  RowLayout& tensor = tensorOf(dense, name);
   (name.ends_with("seq") ? tensor.seqStride : tensor.rowStride) = stride;
-  return layout;
+  return dense;
+}
+
+uint64_t extentAlong(ConvLayout layout, std::string_view name) {
+  const RowLayout& tensor = tensorOf(layout, name);
+  return name.ends_with("seq") ? tensor.seqs : tensor.rows;
 }
 
 }  // namespace gb10

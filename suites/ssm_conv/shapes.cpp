@@ -1,24 +1,10 @@
 // The conv over its sizes and values, on tensors without padding.
 
-#include <fmt/core.h>
-
 #include "fixtures/probe/probe.h"
 #include "suites/ssm_conv/conv_probe.h"
 
 namespace gb10 {
 namespace {
-
-void checkConvShape(Case& test) {
-  const ConvOperation operation = convOperation(test.params());
-  ConvCase(test, operation, ConvLayout(operation)).runAndCheck();
-}
-
-/// Each kernel on random values as a model calls it, and on integers, where it must be exact.
-Matrix roundedAndExact(const Matrix& kernels) {
-  const Matrix bare = withEpilogues(kernels).where(
-      [](const Params& params) { return !params.flag("bias") && !params.flag("silu"); });
-  return withModelEpilogue(kernels).axis("values", {"random"}) + bare.axis("values", {"integers"});
-}
 
 Matrix widths() {
   const Matrix all = roundedAndExact(kernelsOnce());
@@ -90,8 +76,7 @@ void checkStepwise(Case& test) {
   const ConvLayout layout(operation);
   const Random seed = test.random();
   ConvCase prefill(test, operation, layout);
-  prefill.run(prefill.args());
-  const Bytes atOnce = prefill.check();
+  const Bytes atOnce = prefill.runAndCheck().output;
 
   test.random() = seed;
   ConvCase decode(test, operation, layout);
@@ -103,16 +88,12 @@ void checkStepwise(Case& test) {
     step.input = static_cast<const char*>(step.input) + rowBytes;
     step.output = static_cast<char*>(step.output) + rowBytes;
   }
-  const Bytes stepwise = decode.check();
+  const Bytes stepwise = decode.check().output;
 
   // Another kernel may sum in another order when it decodes; on integers that cannot show.
   if (test.params().is("kernel", "user")) return;
-  const ConvShape& shape = operation.shape;
-  test.expectEqual(
-      "decode against prefill", stepwise, atOnce, operation.elementBytes(), [&](size_t index) {
-        const Dim3 place = Dim3(shape.channels, shape.tokens, shape.seqs).place(index);
-        return fmt::format("sequence {}, token {}, channel {}", place.z, place.y, place.x);
-      });
+  test.expectEqual("decode against prefill", stepwise, atOnce, operation.elementBytes(),
+                   [&](size_t index) { return describePlace(operation.shape, index); });
 }
 
 }  // namespace

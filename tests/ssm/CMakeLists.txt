@@ -1,5 +1,5 @@
-add_library(host_convs MODULE host_convs.cpp)
-target_link_libraries(host_convs PRIVATE gb10_options)
+add_library(host_convs MODULE host_convs.cpp host_state_convs.cpp)
+target_link_libraries(host_convs PRIVATE gb10_options gb10_cuda_headers)
 
 # The header must be C, and the example must keep to it.
 add_library(ssm_example OBJECT ${PROJECT_SOURCE_DIR}/ssm/example.c)

@@ -28,8 +28,8 @@ TEST(RowLayout, KnowsWhereEachKindOfWrapLands) {
 }
 
 TEST(BenchReport, MeasuresAgainstTheFasterCopy) {
-  const ConvTiming timing{
-      {kBf16, {4, 8, 2, 1}}, 4'000'000, 3, 12, 9, {{"tuned", "", 10}, {"user", "wrong"}}};
+  const ConvTiming timing{{.operation = {kBf16, {4, 8, 2, 1}}},  4'000'000, 3, 12, 9,
+                          {{"tuned", "", 10}, {"user", "wrong"}}};
   EXPECT_THAT(benchLines(timing),
               testing::ContainsRegex("tuned +10.00 +400.0 +90.0%\n.*user +FAILED: wrong"));
   const JsonReader result =

@@ -54,12 +54,12 @@ ConvProblem worked() {
 
 TEST(ConvReference, AgreesWithAnExampleWorkedOnPaper) {
   const Bytes output = tensor(kF32, {131, 6, 153, 8, 197, 12, 219, 14});
-  EXPECT_EQ(checkConv(worked(), output, kUnwritten).description, "");
+  EXPECT_EQ(checkConv(worked(), output, kUnwritten).description(), "");
 }
 
 TEST(ConvReference, CountsTheWrongAndLocatesTheFirst) {
   const Bytes output = tensor(kF32, {131, 6, 153, 8, 197, 13, 219, 0});
-  EXPECT_EQ(checkConv(worked(), output, kUnwritten).description,
+  EXPECT_EQ(checkConv(worked(), output, kUnwritten).description(),
             "2 of 8 outputs are wrong; the first, at sequence 1, token 0, channel 1, is 13; "
             "expected 12 within 0");
 }
@@ -111,7 +111,7 @@ TEST(ConvReference, FollowsThePolicyForNonFiniteSums) {
 
 TEST(ConvReference, DoesNotTakePoisonForARightNan) {
   const Bytes poison = {0xA5, 0x7F, 0xA5, 0x7F};
-  EXPECT_THAT(checkConv(dot(kF32, {NAN}, {1}), poison, kUnwritten).description,
+  EXPECT_THAT(checkConv(dot(kF32, {NAN}, {1}), poison, kUnwritten).description(),
               HasSubstr("was never written"));
 }
 

@@ -14,6 +14,16 @@ double gigabytesPerSecond(const ConvTiming& timing, double microseconds) {
   return static_cast<double>(timing.bytes) / microseconds / 1000;
 }
 
+std::string figuresOf(const ConvTiming& timing, const KernelTiming& kernel) {
+  if (kernel.isUnsupported) return "  unsupported";
+  if (!kernel.failure.empty()) return "  FAILED: " + kernel.failure;
+  const std::string speed = fmt::format("{:11.2f} {:8.1f}", kernel.microseconds,
+                                        gigabytesPerSecond(timing, kernel.microseconds));
+  // After a time-out there is no copy.
+  if (timing.copyMicroseconds() == 0) return speed;
+  return speed + fmt::format(" {:7.1f}%", 100 * timing.copyMicroseconds() / kernel.microseconds);
+}
+
 Json toJson(const ConvTiming& timing) {
   Json kernels = Json::array();
   for (const KernelTiming& kernel : timing.kernels) {
@@ -21,14 +31,21 @@ Json toJson(const ConvTiming& timing) {
     if (kernel.failure.empty()) {
       entry["time_us"] = kernel.microseconds;
       entry["gb_per_s"] = gigabytesPerSecond(timing, kernel.microseconds);
-      entry["share_of_copy"] = timing.copyMicroseconds() / kernel.microseconds;
+      if (timing.copyMicroseconds() > 0)
+        entry["share_of_copy"] = timing.copyMicroseconds() / kernel.microseconds;
     } else {
+      if (kernel.isUnsupported) entry["unsupported"] = true;
       entry["reason"] = kernel.failure;
     }
     kernels.push_back(std::move(entry));
   }
-  const ConvShape& shape = timing.operation.shape;
-  Json result = {{"type", timing.operation.format.name},
+  const ConvWorkload& workload = timing.workload;
+  const ConvShape& shape = workload.operation.shape;
+  Json result = {{"operation", workload.kind},
+                 {"layout", workload.layout},
+                 {"state", workload.state},
+                 {"type", workload.operation.format.name},
+                 {"weights_type", workload.operation.weightFormat().name},
                  {"width", shape.width},
                  {"channels", shape.channels},
                  {"tokens", shape.tokens},
@@ -55,7 +72,7 @@ std::string benchHeading(const std::string& deviceName, unsigned width) {
 }
 
 std::string benchLines(const ConvTiming& timing) {
-  const ConvShape& shape = timing.operation.shape;
+  const ConvShape& shape = timing.workload.operation.shape;
   const std::string size = fmt::format("{}x{}x{}", shape.channels, shape.tokens, shape.seqs);
   std::vector<KernelTiming> kernels = timing.kernels;
   if (timing.copyMicroseconds() > 0) {
@@ -63,12 +80,8 @@ std::string benchLines(const ConvTiming& timing) {
   }
   std::string lines;
   for (const KernelTiming& kernel : kernels) {
-    lines += fmt::format(kStart, timing.operation.format.name, size, kernel.kernel);
-    lines += kernel.failure.empty()
-                 ? fmt::format("{:11.2f} {:8.1f} {:7.1f}%\n", kernel.microseconds,
-                               gigabytesPerSecond(timing, kernel.microseconds),
-                               100 * timing.copyMicroseconds() / kernel.microseconds)
-                 : fmt::format("  FAILED: {}\n", kernel.failure);
+    lines += fmt::format(kStart, timing.workload.operation.format.name, size, kernel.kernel);
+    lines += figuresOf(timing, kernel) + '\n';
   }
   return lines;
 }

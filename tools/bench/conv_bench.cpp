@@ -4,31 +4,18 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/conv/conv_layout.h"
-#include "fixtures/driver/buffer.h"
-#include "fixtures/reference/ssm_conv_inputs.h"
 #include "fixtures/toolchain/nvrtc.h"
+#include "ssm/grid.h"
 #include "ssm/launches.h"
+#include "tools/bench/watchdog.h"
 
 namespace gb10 {
 namespace {
 
 // The calls of one graph move this many times the L2 cache, so that none finds its data there.
 constexpr uint64_t kCacheMultiple = 8;
-constexpr unsigned kFewestCalls = 8;
 // Also the most calls in a graph. Small shapes get there before they outgrow the cache.
 constexpr uint64_t kMostSets = 4096;
-
-uint64_t ceilDivide(uint64_t count, uint64_t unit) { return (count + unit - 1) / unit; }
-
-/// The room of one input or output. The input is the larger.
-uint64_t slotBytes(const ConvOperation& operation) {
-  return ceilDivide(operation.shape.inputs() * operation.elementBytes(), 4096) * 4096;
-}
-
-uint64_t movedBytes(const ConvOperation& operation) {
-  return (operation.shape.inputs() + operation.shape.outputs()) * operation.elementBytes();
-}
 
 std::string compileKernels(const Device& device, const char* file) {
   const Compilation compiled = compileCuda(Source::fromFile(dataFolder() / "kernels" / file),
@@ -39,104 +26,73 @@ std::string compileKernels(const Device& device, const char* file) {
 
 }  // namespace
 
-/// Sets of an input and an output. Every input holds the same random values.
-class ConvBench::Buffers {
- public:
-  Buffers(const ConvOperation& operation, unsigned sets)
-      : problem_(makeConvProblem(operation, ConvValues::kRandom, random_)),
-        sets_(sets),
-        slot_(slotBytes(operation)),
-        inputs_(pool_, sets * slot_),
-        outputs_(pool_, sets * slot_),
-        weights_(pool_, problem_.weights.size()) {
-    weights_.write(problem_.weights);
-    inputs_.write(problem_.input);
-    for (unsigned set = 1; set < sets; ++set) {
-      GB10_CUDA(cuMemcpyDtoD, input(set), input(0), problem_.input.size());
-    }
-  }
-
-  unsigned calls() const { return ceilDivide(kFewestCalls, sets_) * sets_; }
-  CUdeviceptr input(unsigned call) const { return inputs_.address() + call % sets_ * slot_; }
-  CUdeviceptr output(unsigned call) const { return outputs_.address() + call % sets_ * slot_; }
-
-  ConvArgs args(unsigned call) const {
-    return convArgs(problem_, ConvLayout(problem_),
-                    {input(call), weights_.address(), 0, output(call)});
-  }
-
-  void poisonOutputs() const {
-    GB10_CUDA(cuMemsetD32, outputs_.address(), kPoison, outputs_.size() / 4);
-    GB10_CUDA(cuCtxSynchronize);
-  }
-
-  /// What is wrong with the first set's output, or nothing.
-  std::string check() const {
-    GB10_CUDA(cuCtxSynchronize);
-    Bytes output(problem_.shape.outputs() * problem_.elementBytes());
-    outputs_.read(output);
-    const ConvCheck result = checkConv(problem_, output, kPoison);
-    return result.wrong > 0 ? result.description : outputs_.guardDamage();
-  }
-
- private:
-  Random random_{1};
-  MemoryPool pool_;
-  ConvProblem problem_;
-  unsigned sets_;
-  uint64_t slot_;
-  GuardedBuffer inputs_;
-  GuardedBuffer outputs_;
-  GuardedBuffer weights_;
-};
-
-ConvBench::ConvBench(const Device& device, std::optional<ConvLibrary> user)
+ConvBench::ConvBench(const Device& device, std::optional<ConvLibrary> user, Seconds deadline,
+                     GiveUp giveUp)
     : device_(device),
       user_(std::move(user)),
+      deadline_(deadline),
+      giveUp_(std::move(giveUp)),
       plain_(asBytes(compileKernels(device, "ssm_conv.cu"))),
       copy_(asBytes(compileKernels(device, "ssm_conv_copy.cu"))) {}
 
-unsigned ConvBench::setsFor(const ConvOperation& operation) const {
+unsigned ConvBench::setsFor(const ConvWorkload& workload) const {
   const uint64_t cache = device_.attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
-  return std::clamp<uint64_t>(ceilDivide(kCacheMultiple * cache, movedBytes(operation)), 1,
+  return std::clamp<uint64_t>(ceilDivide(kCacheMultiple * cache, workload.movedBytes()), 1,
                               kMostSets);
 }
 
-void ConvBench::requireMemory(const ConvOperation& operation) const {
+void ConvBench::requireMemory(const ConvWorkload& workload) const {
+  const ConvOperation& operation = workload.operation;
   const ConvShape& shape = operation.shape;
-  const uint64_t needed = 2 * slotBytes(operation) * setsFor(operation);
+  const uint64_t needed = 2 * ConvBuffers::roomBytes(operation) * setsFor(workload);
   const uint64_t allowed = device_.availableBytes() / 4;
   const uint64_t allowedOnHost = hostMemoryBytes("MemAvailable") / 4;
-  if (needed <= allowed && movedBytes(operation) <= allowedOnHost) return;
+  if (needed <= allowed && workload.movedBytes() <= allowedOnHost) return;
   throw EnvironmentError(
       fmt::format("{}x{}x{} in {} needs {} MiB on the GPU and {} on the host, and may have {} and "
                   "{}, a quarter "
                   "of what is free. Free some memory, or give a smaller --shape",
                   shape.channels, shape.tokens, shape.seqs, operation.format.name, needed >> 20,
-                  movedBytes(operation) >> 20, allowed >> 20, allowedOnHost >> 20));
+                  workload.movedBytes() >> 20, allowed >> 20, allowedOnHost >> 20));
 }
 
-KernelTiming ConvBench::checkAndTime(std::string name, const Buffers& buffers,
-                                     const Enqueue& enqueue) const {
-  KernelTiming timing{std::move(name)};
+void ConvBench::checkAndTime(const std::string& name, const ConvBuffers& buffers,
+                             const Enqueue& enqueue, ConvTiming& timing) const {
+  const auto giveUp = [&] {
+    ConvTiming cutShort = timing;
+    cutShort.kernels.push_back(
+        {name, fmt::format("it did not finish within --timeout, {} s", deadline_.count())});
+    giveUp_(cutShort);
+  };
+  KernelTiming kernel{name};
   const char* step = "";
   try {
-    buffers.poisonOutputs();
-    enqueue(buffers.args(0));
-    timing.failure = buffers.check();
-    if (!timing.failure.empty()) return timing;
-
-    step = "it cannot be captured in a graph, as work on the given stream alone can: ";
-    timing.microseconds =
-        timer_.microseconds(buffers.calls(), [&](unsigned call) { enqueue(buffers.args(call)); });
+    buffers.reset();
+    {
+      const Watchdog watchdog(deadline_, giveUp);
+      enqueue(buffers.args(0));
+      GB10_CUDA(cuCtxSynchronize);
+    }
+    kernel.failure = buffers.check();
+    if (kernel.failure.empty()) {
+      step = "it cannot be captured in a graph, as work on the given stream alone can: ";
+      const Watchdog watchdog(deadline_, giveUp);
+      kernel.microseconds =
+          timer_.microseconds(buffers.calls(), [&](unsigned call) { enqueue(buffers.args(call)); });
+    }
   } catch (const DriverError& error) {
     if (isFault(error.code())) throw;
-    timing.failure = std::string(step) + error.what();
+    kernel.failure = std::string(step) + error.what();
+    kernel.isUnsupported =
+        name == "user" && error.code() == CUDA_ERROR_NOT_SUPPORTED && user_ && user_->takesStruct();
+    // What it launched before it failed may never end.
+    const Watchdog watchdog(deadline_, giveUp);
+    GB10_CUDA(cuCtxSynchronize);
   }
-  return timing;
+  timing.kernels.push_back(std::move(kernel));
 }
 
-void ConvBench::timeCopies(const Buffers& buffers, ConvTiming& timing) {
+void ConvBench::timeCopies(const ConvBuffers& buffers, ConvTiming& timing) {
   constexpr unsigned kThreads = 256;
   const uint64_t vectors = ceilDivide(timing.bytes / 2, 16);
   timing.driverCopyMicroseconds = timer_.microseconds(buffers.calls(), [&](unsigned call) {
@@ -151,24 +107,27 @@ void ConvBench::timeCopies(const Buffers& buffers, ConvTiming& timing) {
   });
 }
 
-ConvTiming ConvBench::measure(const ConvOperation& operation) {
-  ConvTiming timing{operation, movedBytes(operation), setsFor(operation)};
-  const Buffers buffers(operation, timing.bufferSets);
+ConvTiming ConvBench::measure(const ConvWorkload& workload) {
+  const ConvOperation& operation = workload.operation;
+  ConvTiming timing{workload, workload.movedBytes(), setsFor(workload)};
+  const ConvBuffers buffers(workload, timing.bufferSets);
   const std::string_view type = operation.format.name;
   const auto calling = [&](const ConvLibrary& library) {
     return [&](const ConvArgs& args) {
       requireSuccess(library.symbol().c_str(), library.call(args, type, timer_.stream()));
     };
   };
-  timing.kernels.push_back(checkAndTime("tuned", buffers, calling(tuned_)));
-  timing.kernels.push_back(checkAndTime("plain", buffers, [&](const ConvArgs& args) {
+  const auto plain = [&](const ConvArgs& args) {
     for (const ConvLaunch& launch : plainLaunches(args, type)) {
       plain_.function(launch.kernel)
-          .enqueue({.grid = launch.grid, .block = launch.block, .stream = timer_.stream()}, {args});
+          .enqueue({.grid = launch.grid, .block = launch.block, .stream = timer_.stream()},
+                   {launch.args});
     }
-  }));
-  if (user_ && operation.format == kF32) {
-    timing.kernels.push_back(checkAndTime("user", buffers, calling(*user_)));
+  };
+  checkAndTime("tuned", buffers, calling(tuned_), timing);
+  checkAndTime("plain", buffers, plain, timing);
+  if (user_ && (user_->takesStruct() || fitsF32Signature(buffers.args(0), type))) {
+    checkAndTime("user", buffers, calling(*user_), timing);
   }
   const auto wasTimed = [](const KernelTiming& kernel) { return kernel.failure.empty(); };
   if (std::ranges::any_of(timing.kernels, wasTimed)) timeCopies(buffers, timing);

@@ -1,0 +1,77 @@
+// The entry points of the tuned SSM conv with a state, contiguous time or f32 weights.
+// ssm/serving_launches.cpp picks the kernel and its grid. All add the taps in one order.
+#include "ssm_conv_general.cuh"
+#include "ssm_conv_packed.cuh"
+#include "ssm_conv_step.cuh"
+#include "ssm_conv_time.cuh"
+#include "ssm_conv_transpose.cuh"
+#include "ssm_conv_update.cuh"
+
+namespace gb10 {
+
+/// These kernels are launched as dependents, which saves part of the gap between two kernels. So
+/// each thread first waits until the stream's earlier work is complete and visible.
+inline __device__ void awaitEarlierWork() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+// `resident` threads an SM set the registers that ptxas may use to keep loads in flight.
+#define GB10_SERVING_KERNEL(name, Type, threads, resident, ...)                              \
+  KERNEL __launch_bounds__(threads, (resident) / (threads)) ssm_conv_##name(ConvArgs args) { \
+    [[maybe_unused]] constexpr ConvTiles kTiles = kConvTiles<sizeof(Type::Code)>;            \
+    awaitEarlierWork();                                                                      \
+    __VA_ARGS__(args);                                                                       \
+  }
+
+#define GB10_SERVING_WIDTH(name, Type, width)                                                  \
+  GB10_SERVING_KERNEL(                                                                         \
+      update_rows_##name, Type, kConvBlockThreads, 1024,                                       \
+      convUpdate<Type, width, kTiles.stepLanes, kConvUpdateSeqs, ConvStateAccess::kRows>)      \
+  GB10_SERVING_KERNEL(                                                                         \
+      update_channels_##name, Type, kConvBlockThreads, 1024,                                   \
+      convUpdate<Type, width, kTiles.stepLanes, kConvUpdateSeqs, ConvStateAccess::kChannels>)  \
+  GB10_SERVING_KERNEL(update_scalar_##name, Type, kConvBlockThreads, 1536,                     \
+                      convUpdate<Type, width, 1, 1, ConvStateAccess::kElements>)               \
+  GB10_SERVING_KERNEL(steps_vector_##name, Type, kConvBlockThreads, 768,                       \
+                      convStep<Type, width, kTiles.stepLanes>)                                 \
+  GB10_SERVING_KERNEL(steps_scalar_##name, Type, kConvBlockThreads, 1024,                      \
+                      convStep<Type, width, 1>)                                                \
+  GB10_SERVING_KERNEL(packed_##name, Type, kConvBlockThreads, 1024,                            \
+                      convPacked<Type, width, kTiles.packedLanes, kTiles.packedTokens>)        \
+  GB10_SERVING_KERNEL(time_even_##name, Type, kConvBlockThreads, 1536,                         \
+                      convAlongTime<Type, width, kConvEvenSpans, true>)                        \
+  GB10_SERVING_KERNEL(time_ragged_##name, Type, kConvBlockThreads, 1024,                       \
+                      convAlongTime<Type, width, kConvRaggedSpans, false>)                     \
+  GB10_SERVING_KERNEL(transpose_##name, Type, kConvTiles<sizeof(Type::Code)>.transposeThreads, \
+                      sizeof(Type::Code) == 4 ? 1280 : 1024,                                   \
+                      convTransposing<Type, width, kTiles.transposeLanes, kTiles.transposeRun, \
+                                      kTiles.transposeColumns, kTiles.transposeThreads>)
+
+template <class Type>
+__device__ void convGeneral(const ConvArgs& args) {
+  generalConv<Type>(args, [](float sum) { return fastSilu(sum); });
+}
+
+#define GB10_SERVING_SAMPLE(type, Type)                                                 \
+  GB10_SERVING_KERNEL(general_##type, Type, kConvBlockThreads, 1024, convGeneral<Type>) \
+  GB10_SERVING_WIDTH(width4_##type, Type, 4)
+
+#define GB10_SERVING_TYPE(type, Type)        \
+  GB10_SERVING_SAMPLE(type, Type)            \
+  GB10_SERVING_WIDTH(width2_##type, Type, 2) \
+  GB10_SERVING_WIDTH(width3_##type, Type, 3)
+
+// The suite compiles only a sample at run time, and finds the rest in the library.
+#if defined(SAMPLE_F32)
+GB10_SERVING_SAMPLE(f32, ConvF32)
+#elif defined(SAMPLE_BF16)
+GB10_SERVING_SAMPLE(bf16, ConvBf16)
+#else
+GB10_SERVING_TYPE(f32, ConvF32)
+GB10_SERVING_TYPE(bf16, ConvBf16)
+GB10_SERVING_TYPE(f16, ConvF16)
+#endif
+
+}  // namespace gb10
