@@ -29,6 +29,11 @@ CUresult cuLibraryLoadData(CUlibrary* library, const void* fatbin, CUjit_option*
   return CUDA_ERROR_NO_BINARY_FOR_GPU;
 }
 
+CUresult cuKernelGetFunction(CUfunction* function, CUkernel kernel) {
+  *function = reinterpret_cast<CUfunction>(kernel);
+  return CUDA_SUCCESS;
+}
+
 CUresult cuLibraryGetKernel(CUkernel* kernel, CUlibrary library, const char* name) {
   CUfunction function = nullptr;
   const CUresult result = cuModuleGetFunction(&function, reinterpret_cast<CUmodule>(library), name);
