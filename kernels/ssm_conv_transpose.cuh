@@ -108,7 +108,6 @@ class TransposedTile {
   __device__ void startCopies() const {
     constexpr unsigned kAlongRow = kThreads / kSpan;
     const unsigned firstRow = threadIdx.x / kAlongRow;
-    const int rowsLeft = min(args_.channels - firstChannel_, kChannels) - firstRow;
     const int firstInInput = args_.historyInState ? 0 : -kHistory;
     const int tokensLeft = sequence_.length - firstToken_;
 #pragma unroll
@@ -118,16 +117,23 @@ class TransposedTile {
       const int token = offset - kHistory;
       if (token >= min(tokensLeft, kTokens) || firstToken_ + token + kSpan <= firstInInput)
         continue;
-      const auto copyRows = [&](auto... bytes) {
-        const Code* from = inputRow(firstRow) + offset;
+      if (token + kSpan <= tokensLeft) {
+        copyRows(firstRow, span, offset);
+      } else {
+        copyRows(firstRow, span, offset, (tokensLeft - token) * sizeof(Code));
+      }
+    }
+  }
+
+  template <class... Bytes>
+  __device__ void copyRows(unsigned firstRow, unsigned span, int offset, Bytes... bytes) const {
+    const int rowsLeft = min(args_.channels - firstChannel_, kChannels) - firstRow;
+    const Code* from = inputRow(firstRow) + offset;
 #pragma unroll
-        for (int row = 0; row < kChannels; row += kSpan) {
-          uint4* const to = sharedRow(firstRow) + row / kLanes * kSpansInColumn + span;
-          if (row < rowsLeft) startCopy(to, from, bytes...);
-          from += kSpan * args_.inputChannelStride;
-        }
-      };
-      token + kSpan <= tokensLeft ? copyRows() : copyRows((tokensLeft - token) * sizeof(Code));
+    for (int row = 0; row < kChannels; row += kSpan) {
+      uint4* const to = sharedRow(firstRow) + row / kLanes * kSpansInColumn + span;
+      if (row < rowsLeft) startCopy(to, from, bytes...);
+      from += kSpan * args_.inputChannelStride;
     }
   }
 

@@ -1,9 +1,9 @@
 #include <cmath>
-#include <cstring>
 
 #include <gmock/gmock.h>
 
 #include "fixtures/reference/ssm_conv_inputs.h"
+#include "tests/ssm/tensors.h"
 
 namespace gb10 {
 namespace {
@@ -11,25 +11,6 @@ namespace {
 using testing::HasSubstr;
 
 constexpr uint32_t kUnwritten = 0x7FA57FA5;
-
-Bytes tensor(const FloatFormat& format, const std::vector<double>& values) {
-  Bytes bytes;
-  for (const double value : values) {
-    const uint64_t code = encode(format, value);
-    for (int shift = 0; shift < format.bits(); shift += 8) bytes.push_back(code >> shift);
-  }
-  return bytes;
-}
-
-std::vector<double> valuesOf(const FloatFormat& format, const Bytes& bytes) {
-  std::vector<double> values;
-  for (size_t start = 0; start < bytes.size(); start += format.bits() / 8) {
-    uint64_t code = 0;
-    std::memcpy(&code, &bytes[start], format.bits() / 8);
-    values.push_back(decode(format, code));
-  }
-  return values;
-}
 
 /// One output: the inputs times the weights.
 ConvProblem dot(const FloatFormat& format, const std::vector<double>& inputs,

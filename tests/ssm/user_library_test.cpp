@@ -1,48 +1,12 @@
 // `run --ssm-library` and `bench`, on the convs of host_convs.cpp under the stand-in driver.
 
-#include <gmock/gmock.h>
-
-#include "support/json_reader.h"
-#include "tests/support/sandbox.h"
+#include "tests/ssm/user_conv.h"
 
 namespace gb10 {
 namespace {
 
 using testing::ContainsRegex;
 using testing::HasSubstr;
-
-class UserConv : public testing::Test {
- protected:
-  UserConv() { sandbox_.useStandIn(); }
-
-  ProcessResult cts(const std::string& command, const std::string& symbol,
-                    std::vector<std::string> arguments) const {
-    arguments.insert(arguments.begin(),
-                     {command, "--ssm-library", HOST_CONVS, "--ssm-symbol", symbol});
-    return sandbox_.cts(arguments);
-  }
-
-  std::vector<JsonReader> run(const std::string& symbol, const std::string& filter, int status,
-                              std::vector<std::string> arguments = {}) const {
-    arguments.insert(arguments.end(), {"--filter", filter, "--report", "report.json"});
-    const ProcessResult result = cts("run", symbol, arguments);
-    EXPECT_EQ(result.status.code, status) << result.output << result.errors;
-    return JsonReader::open(sandbox_.path("report.json")).at("cases").items();
-  }
-
-  std::string reasonOfOnly(const std::string& symbol, const std::string& filter) const {
-    const std::vector<JsonReader> cases = run(symbol, filter, 1);
-    EXPECT_EQ(cases.size(), 1);
-    return cases.at(0).textOr("reason");
-  }
-
-  void expectRefusal(const ProcessResult& result, const std::string& cause) const {
-    EXPECT_EQ(result.status.code, 2);
-    EXPECT_THAT(result.errors, HasSubstr(cause));
-  }
-
-  Sandbox sandbox_;
-};
 
 // The large cases add time here, but no code.
 constexpr const char* kSmallCases = "-*ConvModels*:*channels10240*:*ConvLengths*";
