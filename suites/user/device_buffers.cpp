@@ -51,7 +51,7 @@ void DeviceBuffers::place(const Placement& placement) {
   }
 }
 
-CUtensorMap DeviceBuffers::encode(const TensorMap& map) {
+Argument DeviceBuffers::encode(const TensorMap& map) {
   test_.enter(Stage::kConfigure);
   // The driver wants an array of strides even where a tensor has none.
   std::vector<cuuint64_t> strides = map.strides;

@@ -25,7 +25,7 @@ class DeviceBuffers {
  private:
   CUdeviceptr addressOf(size_t buffer) const;
   void fill(size_t buffer);
-  CUtensorMap encode(const TensorMap& map);
+  Argument encode(const TensorMap& map);
 
   Case& test_;
   const Invocation& invocation_;
