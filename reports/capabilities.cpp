@@ -73,7 +73,7 @@ std::string Capability::text() const {
 
 std::string Capability::textWithNote() const {
   if (status != Status::kRefused) return text();
-  return text() + (isAbsentAsExpected ? ": normal, this GPU lacks it" : ": NOT as expected");
+  return text() + (isAbsentAsExpected ? ": normal for this GPU" : ": NOT as expected");
 }
 
 std::vector<Capability> capabilitiesOf(const Report& report) {

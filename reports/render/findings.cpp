@@ -163,7 +163,8 @@ void addFeatures(const Report& report, std::vector<SummaryLine>& lines) {
   const auto works = count(Status::kWorks) + count(Status::kWorksThroughDriverRoutine);
   if (works + absent == 0) return;
   std::string text = fmt::format("{} of {} work.", works, rows.size());
-  if (absent > 0) text += fmt::format(" This kind of GPU lacks {}, which is normal.", absent);
+  if (absent > 0)
+    text += fmt::format(" {} are not offered on this kind of GPU, which is normal.", absent);
   if (const auto rest = std::ssize(rows) - works - absent; rest > 0)
     text +=
         fmt::format(" {} not shown to work.", rest == 1 ? "One was" : fmt::format("{} were", rest));

@@ -30,7 +30,7 @@ TEST(Summary, OfTheRecordedHealthyRunIsAllThatIsPrinted) {
     EXPECT_THAT(text, HasSubstr(part));
   }
   const std::string details = detailsText(report);
-  EXPECT_THAT(details, AllOf(HasSubstr("refused at compile: normal, this GPU lacks it"),
+  EXPECT_THAT(details, AllOf(HasSubstr("refused at compile: normal for this GPU"),
                              Not(HasSubstr("NOT as expected")), Not(HasSubstr("bind"))));
 }
 

@@ -74,13 +74,15 @@ std::string probeTable() {
   }
   std::string text =
       "# Probes\n\n"
-      "This page is generated: `ci/test -R ProbeTable` writes it as `build/probes.md`.\n\n"
+      "This lists the cases of one probe:\n\n"
+      "```sh\ngb10-cts list --filter 'launch/Baseline.*'\n```\n\n"
       "\"Has run on\" comes from the reports in `reports/recorded/`. It counts the cases whose "
       "output\n"
       "was checked, and after a `+` those that ended sooner, as a refusal does. No probe has run "
       "on a\n"
       "GB10. The last column says whether `--sabotage` also runs the kernel without its "
-      "instruction.\n";
+      "instruction.\n"
+      "This page is [generated](writing-a-probe.md).\n";
   auto places = whereProbesRan();
   std::string suite;
   for (const auto& [probe, row] : rows) {

@@ -1,0 +1,96 @@
+// The commands and links of the README and the manual.
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include <gmock/gmock.h>
+
+#include "support/text.h"
+#include "tests/support/sandbox.h"
+
+namespace gb10 {
+namespace {
+
+std::vector<std::string> pages() {
+  std::vector<std::string> names = {"README.md"};
+  for (const auto& entry : std::filesystem::directory_iterator(sourceFolder() / "docs")) {
+    if (entry.path().extension() == ".md")
+      names.push_back("docs/" + entry.path().filename().string());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+/// Each text between `open` and the next `close`.
+std::vector<std::string> textsBetween(const std::string& text, const std::string& open,
+                                      const std::string& close) {
+  std::vector<std::string> found;
+  for (size_t at = text.find(open); at != text.npos; at = text.find(open, at)) {
+    at += open.size();
+    found.push_back(text.substr(at, text.find(close, at) - at));
+  }
+  return found;
+}
+
+/// The stand-in computes nothing, so a case may fail. A run of whole suites takes it minutes, and
+/// so is cut to a shard.
+constexpr const char* kWrapper = R"(#!/bin/sh
+case "$*" in
+  *--probe*|*Baseline*) ;;
+  run*) set -- "$@" --shard 1/999 ;;
+  nightly*) set -- "$@" -- --shard 1/999 ;;
+esac
+"$REAL_PROGRAMS/gb10-cts" "$@" || [ $? = 1 ]
+)";
+
+class Page : public testing::TestWithParam<std::string> {};
+
+TEST_P(Page, HasAnExampleThatRuns) {
+  const std::vector<std::string> blocks =
+      textsBetween(readFile(sourceFolder() / GetParam()), "\n```sh\n", "\n```");
+  ASSERT_FALSE(blocks.empty());
+  Sandbox box;
+  box.useStandIn();
+  std::filesystem::permissions(box.write("wrapped/gb10-cts", kWrapper),
+                               std::filesystem::perms::owner_all);
+  std::filesystem::create_directory_symlink(sourceFolder() / "examples", box.path("examples"));
+  box.options.environment["REAL_PROGRAMS"] = buildFolder() / "bin";
+  const ProcessResult ran =
+      box.run({"sh", "-exc",
+               "PATH=$PWD/wrapped:$REAL_PROGRAMS:$PATH:${CUDA_HOME:-/usr/local/cuda}/bin\n" +
+                   join(blocks, "\n")});
+  EXPECT_EQ(ran.status.code, 0) << shortened(ran.output, 3000) << ran.errors;
+}
+
+/// As GitHub makes them.
+std::set<std::string> anchorsOf(const Path& page) {
+  std::set<std::string> anchors;
+  for (const std::string& heading : textsBetween('\n' + readFile(page), "\n#", "\n")) {
+    std::string anchor = replaced(lowerCase(heading.substr(heading.find(' ') + 1)), " ", "-");
+    std::erase_if(anchor, [](unsigned char letter) {
+      return std::isalnum(letter) == 0 && letter != '-' && letter != '_';
+    });
+    anchors.insert(anchor);
+  }
+  return anchors;
+}
+
+TEST_P(Page, LinksToWhatExists) {
+  const Path page = sourceFolder() / GetParam();
+  for (const std::string& link : textsBetween(readFile(page), "](", ")")) {
+    if (link.starts_with("http")) continue;
+    const size_t mark = link.find('#');
+    const Path target = mark == 0 ? page : page.parent_path() / link.substr(0, mark);
+    ASSERT_TRUE(exists(target)) << link;
+    if (mark == link.npos) continue;
+    EXPECT_THAT(anchorsOf(target), testing::Contains(link.substr(mark + 1))) << link;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Manual, Page, testing::ValuesIn(pages()), [](const auto& page) {
+  return replaced(Path(page.param).stem().string(), "-", "_");
+});
+
+}  // namespace
+}  // namespace gb10
