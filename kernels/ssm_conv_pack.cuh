@@ -1,10 +1,17 @@
-// Vectors and the activation, which all the tuned conv kernels share so that they give the same
-// bits.
+// What all the tuned conv kernels share. With one activation, they give the same bits.
 #pragma once
 
 #include "ssm_conv_types.cuh"
 
 namespace gb10 {
+
+/// The tuned kernels are launched as dependents, which saves part of the gap between two kernels.
+/// So each thread first waits until the stream's earlier work is complete and visible.
+inline __device__ void awaitEarlierWork() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
 
 /// Neighbouring elements that one instruction loads or stores.
 template <class Type, int kLanes>

@@ -9,14 +9,6 @@
 
 namespace gb10 {
 
-/// These kernels are launched as dependents, which saves part of the gap between two kernels. So
-/// each thread first waits until the stream's earlier work is complete and visible.
-inline __device__ void awaitEarlierWork() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}
-
 // `resident` threads an SM set the registers that ptxas may use to keep loads in flight.
 #define GB10_SERVING_KERNEL(name, Type, threads, resident, ...)                              \
   KERNEL __launch_bounds__(threads, (resident) / (threads)) ssm_conv_##name(ConvArgs args) { \
@@ -45,7 +37,7 @@ inline __device__ void awaitEarlierWork() {
   GB10_SERVING_KERNEL(time_ragged_##name, Type, kConvBlockThreads, 1024,                       \
                       convAlongTime<Type, width, kConvRaggedSpans, false>)                     \
   GB10_SERVING_KERNEL(transpose_##name, Type, kConvTiles<sizeof(Type::Code)>.transposeThreads, \
-                      sizeof(Type::Code) == 4 ? 1280 : 1024,                                   \
+                      1536,                                                                    \
                       convTransposing<Type, width, kTiles.transposeLanes, kTiles.transposeRun, \
                                       kTiles.transposeColumns, kTiles.transposeThreads>)
 

@@ -17,7 +17,7 @@ struct ConvTiles {
 
 template <unsigned kElementBytes>
 constexpr ConvTiles kConvTiles =
-    kElementBytes == 4 ? ConvTiles{2, 2, 8, 1, 16, 32, 256} : ConvTiles{4, 4, 6, 2, 16, 16, 128};
+    kElementBytes == 4 ? ConvTiles{2, 2, 8, 2, 4, 16, 256} : ConvTiles{4, 4, 6, 2, 8, 16, 128};
 
 constexpr unsigned kConvUpdateSeqs = 2;
 constexpr unsigned kConvStepTokensAhead = 4;

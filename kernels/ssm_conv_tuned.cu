@@ -144,9 +144,13 @@ class Tile {
 // Each path has a kernel for whole tiles, and one for sequences that are shorter than a tile.
 #define GB10_CONV_PATH(path, Type, lanes, call)                          \
   GB10_CONV_KERNEL ssm_conv_tile_##path(ConvArgs args) {                 \
+    awaitEarlierWork();                                                  \
     Tile<Type, lanes, kConvTileTokens<sizeof(Type::Code)>>(args).call(); \
   }                                                                      \
-  GB10_CONV_KERNEL ssm_conv_token_##path(ConvArgs args) { Tile<Type, lanes, 1>(args).call(); }
+  GB10_CONV_KERNEL ssm_conv_token_##path(ConvArgs args) {                \
+    awaitEarlierWork();                                                  \
+    Tile<Type, lanes, 1>(args).call();                                   \
+  }
 
 #define GB10_CONV_PATHS(type, Type)                                       \
   GB10_CONV_PATH(width2_##type, Type, kConvVectorLanes, runFixedWidth<2>) \

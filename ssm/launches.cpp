@@ -51,7 +51,7 @@ ConvLaunch oneLaunch(const ConvArgs& args, std::string_view type) {
   const Dim3 grid(ceilDivide(args.channels / path.lanes, block.x), ceilDivide(tiles, height),
                   args.seqs);
   std::string kernel = fillsTile ? "ssm_conv_tile_" : "ssm_conv_token_";
-  return {kernel.append(path.name).append("_").append(type), grid, block, args};
+  return {kernel.append(path.name).append("_").append(type), grid, block, args, true};
 }
 
 }  // namespace

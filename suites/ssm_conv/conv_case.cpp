@@ -17,6 +17,7 @@ constexpr size_t kLargestRereadInput = size_t{1} << 20;
 ConvValues valuesOf(const Params& params) {
   if (params.is("values", "integers")) return ConvValues::kIntegers;
   if (params.is("values", "non-finite")) return ConvValues::kNonFinite;
+  if (params.is("values", "non-finite inputs")) return ConvValues::kNonFiniteInputs;
   return params.is("values", "silu sweep") ? ConvValues::kSiluSweep : ConvValues::kRandom;
 }
 

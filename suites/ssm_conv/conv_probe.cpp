@@ -16,7 +16,9 @@ Build buildOf(const Params& params) {
             .opcodes = {"ACQBULK", "LDGSTS", "STG.E.128", "MUFU.EX2"}};
   }
   return {.file = "ssm_conv_tuned.cu",
-          .opcodes = {{"LDG.E.128", "", "ssm_conv_tile_width4_f32"},
+          .opcodes = {{"ACQBULK", "", "ssm_conv_tile_width4_f32"},
+                      {"ACQBULK", "", "ssm_conv_token_width4_f32"},
+                      {"LDG.E.128", "", "ssm_conv_tile_width4_f32"},
                       {"STG.E.64", "", "ssm_conv_tile_width4_f32"},
                       {"LDG.E.128", "", "ssm_conv_tile_width4_bf16"},
                       "MUFU.EX2"}};

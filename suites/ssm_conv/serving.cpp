@@ -48,8 +48,10 @@ Matrix packed() {
   return sized(all, {4}, {136}, {1, 3, 20, 150}, {1, 2, 13}) +
          sized(all, {4}, {8}, {2, 40}, {31, 32, 33, 64, 1025}) +
          sized(slots, {2, 3, 9}, {131, 136}, {20}, {13}) + sized(slots, {4}, {65536}, {7}, {5}) +
-         sized(called(servingKernels().axis("values", {"non-finite"}), {"packed no state"}), {4},
-               {136}, {20}, {13});
+         // The weights stay finite: a conv may leave out a missing history or multiply by its
+         // zeros.
+         sized(called(servingKernels().axis("values", {"non-finite inputs"}), {"packed no state"}),
+               {4}, {136}, {20}, {13});
 }
 
 Matrix timeOrders() {

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "fixtures/cubin/cubin.h"
+#include "fixtures/cubin/image.h"
 #include "tests/ssm/user_conv.h"
 
 namespace gb10 {
@@ -40,7 +42,8 @@ TEST_F(UserConv, EachMistakeWithAStateIsNamed) {
       {"saves_stale_row", "*ConvState.*Bf16*callApart*tokens1025_*", "sequence 0, of 1025 tokens"},
       {"ignores_flags", packed, "at sequence 2, token 0, channel 0, is -?nan"},
       {"ignores_slots", update, "outputs are wrong.*of the state's"},
-      {"padding_is_slot_zero", update, "in slot 0 "},
+      // Slot 0 is that of sequence 4.
+      {"padding_is_slot_zero", update, "outputs are wrong; the first, at sequence 4"},
       {"writes_padding_output", update, "row 3 of the output is padding"},
       {"ignores_accepted", "*ConvDrafts*Bf16*callDrafts_width4*tokens4_*",
        "at sequence 0, token 0"},
@@ -71,15 +74,13 @@ TEST_F(UserConv, TheCasesOfTypesReachEveryKernelThatTakesAState) {
        JsonReader::open(sandbox_.path("report.json")).at("cases").items()) {
     reached.insert(result.at("records").textOr("path"));
   }
-  const ProcessResult listed =
-      sandbox_.cts({"inspect", buildFolder() / "lib/libgb10cts_ssm.so.1", "--json"});
+  const MappedFile library(buildFolder() / "lib/libgb10cts_ssm.so.1");
+  const Bytes cubin = unpack(findImages(library.bytes()).images.at(0));
   std::set<std::string> held;
-  for (const JsonReader& image : JsonReader::parse(listed.output, "output").at("images").items()) {
-    for (const JsonReader& kernel : image.at("kernels").items()) {
-      const std::string name = kernel.textOr("name");
-      if (!name.starts_with("ssm_conv_tile_") && !name.starts_with("ssm_conv_token_"))
-        held.insert(name);
-    }
+  for (const KernelInfo& kernel : readCubin(cubin).kernels) {
+    const bool isBasic =
+        kernel.name.starts_with("ssm_conv_tile_") || kernel.name.starts_with("ssm_conv_token_");
+    if (!isBasic) held.insert(kernel.name);
   }
   EXPECT_EQ(reached, held);
 }

@@ -68,15 +68,19 @@ void ConvBench::checkAndTime(const std::string& name, const ConvBuffers& buffers
   const char* step = "";
   try {
     buffers.reset();
+    const auto start = std::chrono::steady_clock::now();
     {
       const Watchdog watchdog(deadline_, giveUp);
       enqueue(buffers.args(0));
       GB10_CUDA(cuCtxSynchronize);
     }
+    // A kernel that is slow but does end has time for all the replays, twice over.
+    const Seconds replays =
+        (std::chrono::steady_clock::now() - start) * buffers.calls() * 4 * GraphTimer::kReplays;
     kernel.failure = buffers.check();
     if (kernel.failure.empty()) {
       step = "it cannot be captured in a graph, as work on the given stream alone can: ";
-      const Watchdog watchdog(deadline_, giveUp);
+      const Watchdog watchdog(deadline_ + replays, giveUp);
       kernel.microseconds =
           timer_.microseconds(buffers.calls(), [&](unsigned call) { enqueue(buffers.args(call)); });
     }

@@ -83,7 +83,7 @@ class Bench : public Command {
     arguments.text("--ssm-symbol", symbol_, "NAME",
                    "Its function; NAME:struct if that takes the struct");
     arguments.number("--timeout", timeout_, 1, 86400,
-                     "Seconds for a kernel's check, and for its timing");
+                     "Seconds after which a kernel counts as hung");
     arguments.number("--device", device_, 0, INT32_MAX, "The GPU's ordinal");
     arguments.flag("--json", json_, "Prints JSON instead of a table");
   }
