@@ -3,7 +3,7 @@ target_link_libraries(gb10_command_line PRIVATE CLI11::CLI11)
 
 gb10_library(gb10_runner runner gb10_toolchain gb10_verdict)
 
-gb10_library(gb10_bundle bundle gb10_probe gb10_runner)
+gb10_library(gb10_bundle bundle gb10_conv gb10_probe gb10_runner)
 
 gb10_library(gb10_nightly nightly gb10_runner)
 

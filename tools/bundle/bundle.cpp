@@ -15,6 +15,7 @@
 #include "support/redaction.h"
 #include "support/text.h"
 #include "tools/bundle/capture/layout.h"
+#include "tools/bundle/user_library.h"
 #include "tools/runner/interruption.h"
 #include "tools/runner/run.h"
 #include "tools/runner/worker.h"
@@ -53,11 +54,7 @@ RunSettings settingsFor(const Report& report, const BundleRequest& request) {
   const RunSettings& first = report.settings;
   if (first.sabotage)
     throw InputError("a sabotage run tests gb10-cts, not the GPU, so it has no bundles");
-  if (!first.ssmLibrary.empty()) {
-    throw InputError(
-        "this run tested the user's own library, whose launches a bundle cannot hold. Attach the "
-        "report and its replay command");
-  }
+  requireLibraryOfRun(report, request);
   if (!first.probeFile.empty() && request.probeFile.empty()) {
     throw InputError(fmt::format(
         "this case is from {}. Give that file with --probe if its kernels may go into the bundle",
@@ -79,6 +76,8 @@ RunSettings settingsFor(const Report& report, const BundleRequest& request) {
           .target = target.empty() ? first.target : target,
           .exploratory = first.exploratory && request.exploratory,
           .ptxas = request.ptxas,
+          .ssmLibrary = request.ssmLibrary,
+          .ssmSymbol = request.ssmSymbol,
           .probeFile = request.probeFile};
 }
 
@@ -234,6 +233,7 @@ BundleContents makeBundle(const Report& report, const BundleRequest& request, co
     }
   }
   removeWorkingFiles(folder, contents.whyNoProgram.empty());
+  addLibrary(request, folder);
 
   writeReport(folder / "report.json", contents.report);
   writeFileAtomically(folder / "report.md", renderMarkdown(contents.report), Durability::kUnsynced);

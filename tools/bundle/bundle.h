@@ -16,6 +16,8 @@ struct BundleRequest {
   /// The user's files, where the run had any. A report holds only their names.
   std::string probeFile;
   std::string ptxas;
+  std::string ssmLibrary;
+  std::string ssmSymbol;
 };
 
 /// What a bundle holds, for its README and for the user.

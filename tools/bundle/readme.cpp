@@ -46,6 +46,9 @@ std::string fileTable(const BundleContents& contents, const Path& folder) {
   row(capture::kSources, "The kernels' source, and how to compile it");
   row(capture::kData, "Inputs, expected output and the captured output, as little-endian bytes");
   row(capture::kReference, "The CPU's result, for output that need not be exact");
+  if (const Path library = contents.report.settings.ssmLibrary; library.has_filename()) {
+    row(library.filename(), "The conv that was tested. Replace it to try a fix");
+  }
   for (const auto& [hash, image] : contents.report.images) {
     const std::string origin =
         image.sourceSha256.empty()

@@ -26,6 +26,9 @@ class BundleCommand : public Command {
     arguments.text("--probe", request_.probeFile, "FILE",
                    "The run's probe file. Its kernels go into the bundle");
     arguments.text("--ptxas", request_.ptxas, "FILE", "The run's assembler, if it named one");
+    arguments.text("--ssm-library", request_.ssmLibrary, "FILE",
+                   "The run's conv library, which goes into the bundle");
+    arguments.text("--ssm-symbol", request_.ssmSymbol, "NAME", "As the run had it");
   }
 
   Exit run() override {
@@ -35,6 +38,7 @@ class BundleCommand : public Command {
     }
     for (const std::string& input : {report_, request_.probeFile, request_.ptxas})
       requireOtherFile(output_, input);
+    requireOtherFile(output_, request_.ssmLibrary);
     const Report report = readReport(report_);
     requireWritable(output_, 0);
 

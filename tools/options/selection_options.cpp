@@ -37,7 +37,8 @@ void SelectionOptions::declare(Arguments& arguments) {
   arguments.text("--probe", given_.probeFile, "FILE", "Your own kernel, instead of the suites");
   arguments.text("--ssm-library", given_.ssmLibrary, "FILE",
                  "Your own conv, instead of the suites");
-  arguments.text("--ssm-symbol", given_.ssmSymbol, "NAME", "The function in --ssm-library");
+  arguments.text("--ssm-symbol", given_.ssmSymbol, "NAME",
+                 "Its function; NAME:struct if that takes the struct");
 }
 
 RunSettings SelectionOptions::applyTo(RunSettings settings) const {

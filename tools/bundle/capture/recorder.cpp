@@ -28,6 +28,7 @@ Recorder& Recorder::install(Path folder) {
   static Recorder recorder(std::move(folder));
   installed = &recorder;
   tapDriver(intercept);
+  tapUserConv(callConv);
   return recorder;
 }
 
@@ -86,6 +87,16 @@ void Recorder::addCall(const std::string& statement) {
     script_->add(fmt::format("stage = \"{}\";", nameOf(stage_)));
   }
   script_->add(statement);
+}
+
+CUresult Recorder::callConv(const UserConvCall& call) {
+  std::optional<Script>& script = installed->script_;
+  if (!script) return call.make();
+  installed->awaitsLaunch_ = false;
+  if (script->isOpen()) installed->addCall(convStatement(call, *script));
+  const CUresult result = call.make();
+  if (result != CUDA_SUCCESS) script->endAt(errorName(result));
+  return result;
 }
 
 bool Recorder::isGuardBand(CUdeviceptr address, size_t bytes) const {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "fixtures/probe/case_listener.h"
+#include "tools/bundle/capture/conv_call.h"
 #include "tools/bundle/capture/script.h"
 
 namespace gb10 {
@@ -41,6 +42,7 @@ class Recorder final : public CaseListener {
 
   explicit Recorder(Path folder) : folder_(std::move(folder)) {}
   static void* intercept(const char* name, void* entry);
+  static CUresult callConv(const UserConvCall& call);
   void addCall(const std::string& statement);
   void downloaded(CUdeviceptr address, ByteView bytes);
   bool isGuardBand(CUdeviceptr address, size_t bytes) const;
