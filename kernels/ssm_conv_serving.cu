@@ -9,7 +9,7 @@
 
 namespace gb10 {
 
-// `resident` threads an SM set the registers that ptxas may use to keep loads in flight.
+// `resident` is the threads that an SM should hold. ptxas uses the registers that this leaves.
 #define GB10_SERVING_KERNEL(name, Type, threads, resident, ...)                              \
   KERNEL __launch_bounds__(threads, (resident) / (threads)) ssm_conv_##name(ConvArgs args) { \
     [[maybe_unused]] constexpr ConvTiles kTiles = kConvTiles<sizeof(Type::Code)>;            \
@@ -21,9 +21,6 @@ namespace gb10 {
   GB10_SERVING_KERNEL(                                                                         \
       update_rows_##name, Type, kConvBlockThreads, 1024,                                       \
       convUpdate<Type, width, kTiles.stepLanes, kConvUpdateSeqs, ConvStateAccess::kRows>)      \
-  GB10_SERVING_KERNEL(                                                                         \
-      update_channels_##name, Type, kConvBlockThreads, 1024,                                   \
-      convUpdate<Type, width, kTiles.stepLanes, kConvUpdateSeqs, ConvStateAccess::kChannels>)  \
   GB10_SERVING_KERNEL(update_scalar_##name, Type, kConvBlockThreads, 1536,                     \
                       convUpdate<Type, width, 1, 1, ConvStateAccess::kElements>)               \
   GB10_SERVING_KERNEL(steps_vector_##name, Type, kConvBlockThreads, 768,                       \
@@ -41,6 +38,13 @@ namespace gb10 {
                       convTransposing<Type, width, kTiles.transposeLanes, kTiles.transposeRun, \
                                       kTiles.transposeColumns, kTiles.transposeThreads>)
 
+// A state of one row is the same either way round, so a width of 2 does without this kernel.
+#define GB10_SERVING_WIDER(name, Type, width)                \
+  GB10_SERVING_WIDTH(name, Type, width)                      \
+  GB10_SERVING_KERNEL(                                       \
+      update_channels_##name, Type, kConvBlockThreads, 1024, \
+      convUpdate<Type, width, kTiles.stepLanes, kConvUpdateSeqs, ConvStateAccess::kChannels>)
+
 template <class Type>
 __device__ void convGeneral(const ConvArgs& args) {
   generalConv<Type>(args, [](float sum) { return fastSilu(sum); });
@@ -48,12 +52,12 @@ __device__ void convGeneral(const ConvArgs& args) {
 
 #define GB10_SERVING_SAMPLE(type, Type)                                                 \
   GB10_SERVING_KERNEL(general_##type, Type, kConvBlockThreads, 1024, convGeneral<Type>) \
-  GB10_SERVING_WIDTH(width4_##type, Type, 4)
+  GB10_SERVING_WIDER(width4_##type, Type, 4)
 
 #define GB10_SERVING_TYPE(type, Type)        \
   GB10_SERVING_SAMPLE(type, Type)            \
   GB10_SERVING_WIDTH(width2_##type, Type, 2) \
-  GB10_SERVING_WIDTH(width3_##type, Type, 3)
+  GB10_SERVING_WIDER(width3_##type, Type, 3)
 
 // The suite compiles only a sample at run time, and finds the rest in the library.
 #if defined(SAMPLE_F32)

@@ -97,11 +97,15 @@ ConvCase::ConvCase(Case& test, ConvProblem problem, const ConvLayout& layout, Pl
   attachReferenceToBundle(test_, problem_);
 }
 
-void ConvCase::run(const ConvArgs& args) {
+void ConvCase::run(const ConvArgs& args, const std::function<void()>& enqueueEarlier) {
   const Params& params = test_.params();
   if (params.is("kernel", "library") || params.is("kernel", "user")) {
+    // The function may use a stream of its own, which would not wait for the inputs.
+    GB10_CUDA(cuCtxSynchronize);
+    enqueueEarlier();
     callLibrary(args);
   } else {
+    enqueueEarlier();
     const auto plan = params.is("kernel", "plain") ? plainLaunches : tunedLaunches;
     for (const ConvLaunch& launch : plan(args, problem_.format.name)) {
       const bool dependent = launch.mayBeDependent && test_.device().sm() >= 90;
@@ -114,8 +118,6 @@ void ConvCase::run(const ConvArgs& args) {
 }
 
 void ConvCase::callLibrary(const ConvArgs& args) {
-  // The function may use a stream of its own, which would not wait for the inputs.
-  GB10_CUDA(cuCtxSynchronize);
   test_.enter(Stage::kLaunch);
   const CUresult status = convLibrary().call(args, problem_.format.name, nullptr);
   keepReceipt(convLibrary().symbol().c_str(), status);

@@ -37,8 +37,9 @@ class ConvCase {
 
   /// Of the whole conv.
   const ConvArgs& args() const { return args_; }
-  /// Does the conv or a part of it, and waits.
-  void run(const ConvArgs& args);
+  /// Does the conv or a part of it, and waits. `enqueueEarlier` puts work just before it.
+  void run(
+      const ConvArgs& args, const std::function<void()>& enqueueEarlier = [] {});
   /// Checks the output, the final state, their padding and the inputs.
   Results check();
 

@@ -1,5 +1,4 @@
-// The conv as servers call it: with a state, slots, speculation, packed sequences and either
-// layout.
+// The conv as servers call it: with a state, slots, drafts, packed sequences and either layout.
 
 #include "fixtures/probe/probe.h"
 #include "ssm/launches.h"
@@ -19,7 +18,9 @@ Matrix states() {
                {2}) +
          sized(called(servingKernels(), {"flags"}, {"channels"}, {"channels", "time"}), {1, 4},
                {136}, {1, 2, 37}, {6}) +
-         sized(called(servingLibraries(), {"in place"}), {4}, {65536}, {13}, {1});
+         sized(called(servingLibraries(), {"in place"}), {4}, {65536}, {13}, {1}) +
+         // One block may save the state while another has yet to read it.
+         sized(called(servingLibraries(), {"in place"}), {4}, {512}, {65, 1025}, {2});
 }
 
 Matrix updates() {
@@ -48,8 +49,7 @@ Matrix packed() {
   return sized(all, {4}, {136}, {1, 3, 20, 150}, {1, 2, 13}) +
          sized(all, {4}, {8}, {2, 40}, {31, 32, 33, 64, 1025}) +
          sized(slots, {2, 3, 9}, {131, 136}, {20}, {13}) + sized(slots, {4}, {65536}, {7}, {5}) +
-         // The weights stay finite: a conv may leave out a missing history or multiply by its
-         // zeros.
+         // The weights stay finite: a conv may skip a missing history, or multiply by zeros.
          sized(called(servingKernels().axis("values", {"non-finite inputs"}), {"packed no state"}),
                {4}, {136}, {20}, {13});
 }
@@ -120,12 +120,6 @@ Matrix badIndices() {
                {12});
 }
 
-/// What a user's function does with an index out of range is its own affair.
-ProbeSpec builtInOnly(ProbeSpec spec) {
-  spec.audience = Audience::kBuiltIn;
-  return spec;
-}
-
 }  // namespace
 
 GB10_SERVING_PROBE(
@@ -166,11 +160,11 @@ GB10_SERVING_PROBE(ConvTypes,
                     .matrix = typesAndPaths(),
                     .run = checkPath})
 
-GB10_PROBE(ssm_conv, ConvBadIndices,
-           (builtInOnly(servingProbe(
-               {.about = "The built-in conv skips a sequence with an index out of range.",
-                .source = kServingSource,
-                .matrix = badIndices(),
-                .run = checkConvShape}))))
+// What a user's function does with an index out of range is its own affair.
+GB10_BUILT_IN_SERVING_PROBE(
+    ConvBadIndices, {.about = "The built-in conv skips a sequence with an index out of range.",
+                     .source = kServingSource,
+                     .matrix = badIndices(),
+                     .run = checkConvShape})
 
 }  // namespace gb10

@@ -35,4 +35,10 @@ ProbeSpec servingProbe(ProbeSpec spec) {
   return spec;
 }
 
+ProbeSpec builtInServingProbe(ProbeSpec spec) {
+  spec = servingProbe(std::move(spec));
+  spec.audience = Audience::kBuiltIn;
+  return spec;
+}
+
 }  // namespace gb10

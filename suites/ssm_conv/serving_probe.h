@@ -24,7 +24,11 @@ Matrix called(const Matrix& kernels, const std::vector<Value>& calls,
 /// As convProbe. It drops the cases whose kernels only the library holds, and is not planned for a
 /// function with the f32 signature.
 ProbeSpec servingProbe(ProbeSpec spec);
+/// The same, and not planned for any function of a user's.
+ProbeSpec builtInServingProbe(ProbeSpec spec);
 
 }  // namespace gb10
 
 #define GB10_SERVING_PROBE(Name, ...) GB10_PROBE(ssm_conv, Name, (servingProbe(__VA_ARGS__)))
+#define GB10_BUILT_IN_SERVING_PROBE(Name, ...) \
+  GB10_PROBE(ssm_conv, Name, (builtInServingProbe(__VA_ARGS__)))
