@@ -15,6 +15,7 @@
 #include "support/error.h"
 #include "support/redaction.h"
 #include "support/text.h"
+#include "tools/bundle/user_library.h"
 #include "tools/runner/interruption.h"
 #include "tools/runner/run.h"
 #include "tools/runner/worker.h"
@@ -53,11 +54,7 @@ RunSettings settingsFor(const Report& report, const BundleRequest& request) {
   const RunSettings& first = report.settings;
   if (first.sabotage)
     throw InputError("a sabotage run tests gb10-cts, not the GPU, so it has no bundles");
-  if (!first.ssmLibrary.empty()) {
-    throw InputError(
-        "this run tested the user's own library, whose launches a bundle cannot hold. Attach the "
-        "report and its replay command");
-  }
+  requireLibraryOfRun(report, request);
   const bool isBuiltIn = first.withSuites && report.cases.front().suite != "user";
   if (!first.probes.empty() && !isBuiltIn && request.probes.empty()) {
     throw InputError(
@@ -81,6 +78,8 @@ RunSettings settingsFor(const Report& report, const BundleRequest& request) {
           .target = target.empty() ? first.target : target,
           .exploratory = first.exploratory && request.exploratory,
           .ptxas = request.ptxas,
+          .ssmLibrary = request.ssmLibrary,
+          .ssmSymbol = request.ssmSymbol,
           .probes = isBuiltIn ? std::vector<std::string>() : request.probes};
 }
 
@@ -242,6 +241,7 @@ BundleContents makeBundle(const Report& report, const BundleRequest& request, co
     }
   }
   removeWorkingFiles(folder, contents.whyNoProgram.empty());
+  addLibrary(request, folder);
 
   writeReport(folder / "report.json", contents.report);
   writeFileAtomically(folder / "report.md", renderMarkdown(contents.report), Durability::kUnsynced);

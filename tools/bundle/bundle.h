@@ -16,6 +16,8 @@ struct BundleRequest {
   /// The user's files, where the run had any. A report alone never says what is run.
   std::vector<std::string> probes;
   std::string ptxas;
+  std::string ssmLibrary;
+  std::string ssmSymbol;
 };
 
 /// What a bundle holds, for its README and for the user.

@@ -38,10 +38,11 @@ std::string programSection(const BundleContents& contents) {
   return text.append(kHowToRun);
 }
 
+/// The user's files lie in the bundle's own folder.
 std::string replayInBundle(const BundleContents& contents, const Path& folder) {
-  if (!exists(folder / capture::kProbeFile))
-    return contents.report.replayCommand(contents.result());
   Report own{.settings = contents.report.settings};
+  own.settings.ssmLibrary = Path(own.settings.ssmLibrary).filename();
+  if (!exists(folder / capture::kProbeFile)) return own.replayCommand(contents.result());
   own.settings.probes = {capture::kProbeFile};
   return own.replayCommand({.id = "user/*", .suite = "user"});
 }
@@ -60,6 +61,9 @@ std::string fileTable(const BundleContents& contents, const Path& folder) {
   row(capture::kSources, "The kernels' source, and how to compile it");
   row(capture::kData, "Inputs, expected output and the captured output, as little-endian bytes");
   row(capture::kReference, "The CPU's result, for output that need not be exact");
+  if (const Path library = contents.report.settings.ssmLibrary; library.has_filename()) {
+    row(library.filename(), "The conv that was tested. Replace it to try a fix");
+  }
   for (const auto& [hash, image] : contents.report.images) {
     const std::string origin =
         image.sourceSha256.empty()

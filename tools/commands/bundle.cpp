@@ -26,6 +26,9 @@ class BundleCommand : public Command {
         "--probe", request_.probes,
         "As the run had it. The case's probe file, kernels and data go into the bundle");
     arguments.text("--ptxas", request_.ptxas, "FILE", "The run's assembler, if it named one");
+    arguments.text("--ssm-library", request_.ssmLibrary, "FILE",
+                   "The run's conv library, which goes into the bundle");
+    arguments.text("--ssm-symbol", request_.ssmSymbol, "NAME", "As the run had it");
   }
 
   Exit run() override {
@@ -39,7 +42,8 @@ class BundleCommand : public Command {
     if (isStandardOutput(output_) || contains(" .zip .xz .bz2 .zst .7z ", ' ' + extension + ' ')) {
       throw InputError(fmt::format("-o {}: a bundle is a .tar.gz file", output_));
     }
-    for (const std::string& input : {report_, request_.ptxas}) requireOtherFile(output_, input);
+    for (const std::string& input : {report_, request_.ptxas, request_.ssmLibrary})
+      requireOtherFile(output_, input);
     for (const std::string& input : request_.probes) requireOtherFile(output_, input);
     const Report report = readReport(report_);
     requireWritable(output_, 0);

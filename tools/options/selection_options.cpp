@@ -39,7 +39,8 @@ void SelectionOptions::declare(Arguments& arguments) {
   arguments.flag("--with-suites", given_.withSuites, "With --probe, the built-in suites too");
   arguments.text("--ssm-library", given_.ssmLibrary, "FILE",
                  "Your own conv, instead of the suites");
-  arguments.text("--ssm-symbol", given_.ssmSymbol, "NAME", "The function in --ssm-library");
+  arguments.text("--ssm-symbol", given_.ssmSymbol, "NAME",
+                 "Its function; NAME:struct if that takes the struct");
 }
 
 RunSettings SelectionOptions::applyTo(RunSettings settings) const {
