@@ -200,7 +200,7 @@ TEST_F(Bundle, LaunchesNoForeignCodeOnAReportsWord) {
 
 TEST_F(Bundle, TakesNoFileToRunFromAReport) {
   runCase(kBaseline, "");
-  editReport([](Report& report) { report.settings.probeFile = "mine.json"; });
+  editReport([](Report& report) { report.settings.probes = {"mine.json"}; });
   expectRefusal(2, "--probe");
   editReport([](Report& report) { report.settings = {.ssmLibrary = "libmine.so"}; });
   expectRefusal(2, "own library");
