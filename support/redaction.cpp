@@ -204,6 +204,18 @@ std::string redactedOption(std::string option) {
   return redacted(std::move(option));
 }
 
+std::string withoutSecretsOf(const std::vector<std::string>& options, std::string log) {
+  // A value such as 1 hides nothing, and stands in every message.
+  constexpr size_t kShortest = 4;
+  for (const std::string& option : options) {
+    if (!redactedOption(option).ends_with("=<secret>")) continue;
+    const size_t equals = option.find('=', option.starts_with("--") ? option.find('=') + 1 : 0);
+    const std::string value = replaced(option.substr(equals + 1), "\"", "");
+    if (value.size() >= kShortest) replaceWord(log, {value, "<secret>"});
+  }
+  return log;
+}
+
 std::string redactedLink(std::string text) {
   if (!text.starts_with("http://") && !text.starts_with("https://"))
     return redacted(std::move(text));

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gb10 {
 
@@ -16,6 +17,9 @@ std::string redacted(std::string text);
 
 /// The same for a compiler's option. A define whose name looks secret loses its value.
 std::string redactedOption(std::string option);
+
+/// A compiler's messages without the values that redactedOption() hides.
+std::string withoutSecretsOf(const std::vector<std::string>& options, std::string log);
 
 /// A link must still work, so it loses its password and tokens alone. Other text is redacted().
 std::string redactedLink(std::string text);

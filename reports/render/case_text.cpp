@@ -110,6 +110,10 @@ bool isOverBudget(const CaseResult& result) {
   return result.verdict == Verdict::kUnsupported && result.records.find(kMemoryNeeded) != nullptr;
 }
 
+bool isLeftUnchecked(const CaseResult& result) {
+  return result.suite == "user" && result.verdict == Verdict::kUnsupported && !isOverBudget(result);
+}
+
 std::string plainReason(const std::string& reason) {
   return replaced(replaced(reason, "That agrees, but does not bind.", kAgreesWithInference),
                   "That does not bind. Unless the source explains it, tell gb10-cts.",

@@ -20,6 +20,8 @@ std::string describeFailures(const std::vector<const CaseResult*>& failed);
 /// Whether it went otherwise than was inferred, which fails only a strict run.
 bool isSurprise(const CaseResult& result);
 bool isOverBudget(const CaseResult& result);
+/// Whether a case of the user's own was left without an answer, for another reason than memory.
+bool isLeftUnchecked(const CaseResult& result);
 
 /// A reason in today's words, where an earlier release wrote it.
 std::string plainReason(const std::string& reason);

@@ -113,6 +113,7 @@ std::string failures(const Report& report, size_t most) {
 
 std::string hindrances(const Report& report, size_t most) {
   return section(report, "Unsupported for lack of memory", most, isOverBudget) +
+         section(report, "Your cases that could not be checked", most, isLeftUnchecked) +
          section(report, "Not run", most, [&](const CaseResult& result) {
            // The summary says why a run stopped.
            return result.verdict == Verdict::kNotRun &&

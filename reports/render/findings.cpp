@@ -162,10 +162,19 @@ void addFeatures(const Report& report, std::vector<SummaryLine>& lines) {
   const auto absent = std::ranges::count_if(rows, &Capability::isAbsentAsExpected);
   const auto works = count(Status::kWorks) + count(Status::kWorksThroughDriverRoutine);
   if (works + absent == 0) return;
+  const auto heldBack = std::ranges::count_if(rows, [&](const Capability& row) {
+    return std::ranges::all_of(report.cases, [&](const CaseResult& result) {
+      return result.feature != row.feature || result.reason.ends_with("only with --exploratory.");
+    });
+  });
+  const auto are = [](auto number) {
+    return fmt::format("{} {}", number, number == 1 ? "is" : "are");
+  };
   std::string text = fmt::format("{} of {} work.", works, rows.size());
   if (absent > 0)
-    text += fmt::format(" {} are not offered on this kind of GPU, which is normal.", absent);
-  if (const auto rest = std::ssize(rows) - works - absent; rest > 0)
+    text += fmt::format(" {} not offered on this kind of GPU, which is normal.", are(absent));
+  if (heldBack > 0) text += fmt::format(" {} tried only with --exploratory.", are(heldBack));
+  if (const auto rest = std::ssize(rows) - works - absent - heldBack; rest > 0)
     text +=
         fmt::format(" {} not shown to work.", rest == 1 ? "One was" : fmt::format("{} were", rest));
   lines.push_back({"Features", text});
@@ -185,6 +194,7 @@ void addUnusual(const Report& report, std::vector<SummaryLine>& lines) {
     return result.verdict == Verdict::kKnownIssue && result.erratum.empty();
   });
   addCases("needed more memory than a case may have", isOverBudget);
+  addCases("of yours could not be checked", isLeftUnchecked);
   if (report.xids && !report.xids->empty()) {
     add(fmt::format("The driver logged {} (Xid {}).", counted(report.xids->size(), "GPU error"),
                     report.xids->front().code));

@@ -18,18 +18,28 @@ std::string nextStep(const Report& report) {
   const auto isIn = [&](HealthState state) {
     return report.health && report.health->state == state;
   };
-  const auto failed = std::ranges::find(report.cases, Verdict::kFail, &CaseResult::verdict);
-  if (isIn(HealthState::kDegraded))
-    return "See the notes on speed above for the likely cause and its cure.";
-  if (failed != report.cases.end() &&
-      (failed->suite == "user" || !report.settings.ssmLibrary.empty()))
-    return "The lines above say how your kernel failed, and how to run that case alone.";
-  if (failed != report.cases.end())
-    return "Run a failed case again with its command above. If it fails again, file a bug.";
+  const auto failsForStrictness = [](const CaseResult& result) {
+    return result.reason.starts_with("It fails only because the run is strict");
+  };
+  const auto failed = std::ranges::find_if(report.cases, [&](const CaseResult& result) {
+    const bool isOnlySlow = result.health && result.outcome == Outcome::kOk;
+    return result.verdict == Verdict::kFail && !isOnlySlow && !failsForStrictness(result);
+  });
+  if (failed != report.cases.end()) {
+    return failed->suite == "user" || !report.settings.ssmLibrary.empty()
+               ? "The lines above say how your kernel failed, and how to run that case alone."
+               : "Run a failed case again with its command above. If it fails again, file a bug.";
+  }
+  if (isIn(HealthState::kDegraded)) return "Read the notes on speed above, which say what to try.";
+  if (std::ranges::any_of(report.cases, failsForStrictness))
+    return "Only the project's guesses failed. Please send it this report, which corrects them.";
+  if (report.count(Verdict::kFail) > 0) return "The lines above say what failed.";
   if (!report.whyIncomplete().empty())
     return "The run is incomplete: mend the cause on the last line, and run it again.";
   if (report.count(Verdict::kNotRun) > 0)
     return "Mend what kept the cases above from running, and run it again.";
+  if (std::ranges::any_of(report.cases, isLeftUnchecked))
+    return "The lines above say why some of your cases could not be checked.";
   if (!report.environment.contains("device")) return "Run it on a GPU to check answers and speed.";
   if (std::ranges::any_of(report.cases, isSurprise))
     return "Nothing failed. Please send this report to the project, whose guesses it corrects.";

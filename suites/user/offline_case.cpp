@@ -6,6 +6,8 @@
 #include "fixtures/toolchain/ptxas.h"
 #include "suites/user/bundled_case.h"
 #include "suites/user/run_case.h"
+#include "support/error.h"
+#include "support/memo.h"
 
 namespace gb10::probe_file {
 namespace {
@@ -19,15 +21,21 @@ class Forecast {
   Forecast(Case& test, const Expectation& expected)
       : test_(test), expected_(expected), sm_(test.target().sm) {}
 
-  void load(const Subject& subject) {
+  void run(const Subject& subject, const LaunchShape& shape) { launch(load(subject), shape); }
+
+ private:
+  KernelInfo load(const Subject& subject) {
+    KernelInfo kernel = subject.info();
     test_.enter(Stage::kLoad);
     if (const auto& cubin = subject.image->cubin) {
       if (const auto why = whyCubinIsRefused(cubin->target, sm_)) refuse(Stage::kLoad, *why);
     } else {
-      assemble(std::string(asText(subject.image->bytes)));
+      const KernelInfo* const assembled = assemble(*subject.image).findKernel(kernel.name);
+      if (assembled != nullptr) kernel.registers = assembled->registers;
     }
     test_.enter(Stage::kFunction);
-    if (const auto why = whyLookupIsRefused(subject.info(), sm_)) refuse(Stage::kFunction, *why);
+    if (const auto why = whyLookupIsRefused(kernel, sm_)) refuse(Stage::kFunction, *why);
+    return kernel;
   }
 
   void launch(const KernelInfo& kernel, const LaunchShape& shape) {
@@ -51,19 +59,32 @@ class Forecast {
           "all that the kernel does there is to trap, as an architecture guard leaves it");
   }
 
- private:
   /// The driver compiles PTX for the device, whatever older target it names.
-  void assemble(const std::string& ptx) {
+  const CubinInfo& assemble(const Image& image) {
+    const std::string ptx(asText(image.bytes));
     if (const auto why = whyPtxIsRefused(readPtx(ptx).target, sm_)) refuse(Stage::kLoad, *why);
     static const Ptxas assembler(runSettings().ptxas);
     const Assembly assembly = assembler.assemble(ptx, Target::nativeTo(sm_));
     if (assembly.status != Assembly::Status::kAccepted) refuse(Stage::kLoad, assembly.message);
+    static Memo<Image> cubins;
+    const Image& made = cubins.get(image.info.sha256, [&] {
+      const Compilation built = assembler.build(ptx, Target::nativeTo(sm_), "-O3");
+      if (!built.succeeded) throw EnvironmentError(built.log);
+      return makeImage(asBytes(built.image), {});
+    });
+    return made.cubin.value();
   }
 
   /// The rules say where a driver refuses, but not always with which error.
   [[noreturn]] void refuse(Stage stage, const std::string& reason, std::string_view error = {}) {
-    test_.refused(fmt::format("on sm_{}, {}", sm_, reason),
-                  expected_.stage == stage ? expected_.cudaError : error);
+    const std::string detail = fmt::format("on sm_{}, {}", sm_, reason);
+    if (expected_.stage != stage || expected_.cudaError.empty()) test_.refused(detail, error);
+    if (error.empty()) test_.record("not_checked", "the error's name, which needs the driver");
+    if (error.empty() || error == expected_.cudaError) test_.refused(detail, expected_.cudaError);
+    test_.unsupported(
+        fmt::format("It is refused: {}. That should give {}, and the file expects {}. Only the "
+                    "GPU can tell which is right.",
+                    detail, error, expected_.cudaError));
   }
 
   Case& test_;
@@ -92,12 +113,10 @@ void checkOffline(Case& test, ProbeFile& file) {
   const Invocation invocation =
       invocationOf(test, file, subject, reference, mostSharedBytesOnRecord(test, subject));
   Forecast forecast(test, expected);
-  forecast.load(subject);
-  forecast.launch(subject.info(), invocation.call.shape);
+  forecast.run(subject, invocation.call.shape);
   if (!reference) return;
   test.record("reference", reference->program.kernel);
-  forecast.load(*reference);
-  forecast.launch(reference->info(), invocation.reference->shape);
+  forecast.run(*reference, invocation.reference->shape);
 }
 
 }  // namespace gb10::probe_file

@@ -64,6 +64,13 @@ TEST_F(Headers, OneThatAMacroNamesIsNotStale) {
   expectToFollow("my src/v.h", "#define NAME \"v.h\"\n#include NAME");
   box.write("my src/inc/a.h", "#define NAME <w.h>\n#include NAME\n");
   expectToFollow("my src/inc/w.h", "#include <a.h>", R"("include": ["inc"],)");
+  box.write("my src/inc/a.h", "#define NAME \"../../far/v.h\"\n#include NAME\n");
+  expectToFollow("far/v.h", "#include <a.h>", R"("include": ["inc"],)");
+}
+
+TEST_F(Headers, OneThatTheEnvironmentNamesIsNotStale) {
+  box.options.environment["CPATH"] = box.path("far");
+  expectToFollow("far/v.h", "#include <v.h>", R"("compiler": "nvcc",)");
 }
 
 TEST_F(Headers, NoneComesFromTheWorkingFolder) {

@@ -42,6 +42,13 @@ TEST_F(ManyProbes, EachFileHasIdsOfItsOwnAndASingleOneKeepsIts) {
   EXPECT_THAT(odd, testing::Each(testing::MatchesRegex("user/File[A-Za-z0-9_]+.Run/default")));
 }
 
+TEST_F(ManyProbes, AnIdNamesNoFolderOfAnAbsolutePath) {
+  const std::vector<std::string> found =
+      ids({"--probe", write({}, "merger/p.json"), write({}, "other/p.json")});
+  EXPECT_EQ(std::set(found.begin(), found.end()).size(), 2);
+  EXPECT_THAT(found, testing::Each(testing::MatchesRegex("user/FileP_[0-9a-f]{8}.Run/default")));
+}
+
 TEST_F(ManyProbes, AFolderMayHoldOtherJsonButNothingDamaged) {
   sandbox.write("mine/report.json", R"({"cases": []})");
   sandbox.write("mine/.vscode/launch.json", "{,}");

@@ -147,7 +147,9 @@ TEST_F(ProbeFiles, AnAccessPastEitherEndNamesItsBuffer) {
 TEST_F(ProbeFiles, AKernelThatNeedsAlignmentIsNoFalseAlarmAtAnEdge) {
   sandbox.useStandIn("block33=vectors");
   const Keys edges = {{"launch", R"({"block": 33})"}, {"page_edges", "true"}};
-  run(write(edges));
+  EXPECT_THAT(run(write(edges)).output,
+              testing::AllOf(HasSubstr("of yours could not be checked"),
+                             HasSubstr("Give that buffer"), Not(HasSubstr("Nothing to do"))));
   EXPECT_THAT(verdicts(), testing::ElementsAre("default pass", "pageEdgeEnd unsupported",
                                                "pageEdgeStart pass"));
   EXPECT_THAT(reason(), HasSubstr(R"(Give that buffer the "align")"));

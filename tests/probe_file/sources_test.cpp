@@ -148,6 +148,39 @@ TEST_F(Sources, OfflineHoldsEachCaseToTheTargetsLimits) {
   EXPECT_THAT(offline(ptx("sm_90", ".maxntid 16")), HasSubstr("launch bounds allow 16"));
 }
 
+TEST_F(Sources, OfflineCountsTheRegistersOfPtxToo) {
+  sandbox.write("many.cu", R"(extern "C" __global__ void many(unsigned* out) {
+    volatile unsigned* const words = out;
+    unsigned kept[100];
+    _Pragma("unroll") for (int i = 0; i < 100; ++i) kept[i] = words[i];
+    _Pragma("unroll") for (int i = 0; i < 100; ++i) words[i] = kept[99 - i];
+  })");
+  for (const char* const target : {R"("sm_121a")", R"("compute_121a")"}) {
+    const Keys many = {{"source", R"("many.cu")"}, {"kernel", R"("many")"}, {"target", target}};
+    EXPECT_EQ(offline(many + Keys{{"launch", R"({"block": 256})"}}), "") << target;
+    EXPECT_THAT(offline(many + Keys{{"launch", R"({"block": 1024})"}}), HasSubstr("registers each"))
+        << target;
+  }
+}
+
+TEST_F(Sources, OfflineDoesNotPassAnErrorThatTheRulesDoNotGive) {
+  const auto expecting = [&](const char* error) {
+    run(write({{"launch", R"({"block": 2048})"},
+               {"refusals", fmt::format(R"([{{"stage": "launch", "cuda_error": "{}"}}])", error)}}),
+        {"--offline"});
+    return reason();
+  };
+  EXPECT_EQ(expecting("INVALID_VALUE"), "");
+  EXPECT_THAT(expecting("OUT_OF_MEMORY"), HasSubstr("That should give CUDA_ERROR_INVALID_VALUE"));
+}
+
+TEST_F(Sources, ACompilersMessageLosesTheValueOfASecretDefine) {
+  sandbox.write("bad.cu", "int value = API_SECRET;");
+  EXPECT_THAT(offline({{"source", R"("bad.cu")"}, {"defines", R"(["API_SECRET=hunter2hunter2"])"}}),
+              HasSubstr(R"("<secret>" is undefined)"));
+  EXPECT_THAT(sandbox.read("report.json"), testing::Not(HasSubstr("hunter2")));
+}
+
 TEST_F(Sources, OfflineAgreesWithARunOnWhichCasesAreRefused) {
   const Path file = write(
       {{"matrix", R"({"block": [1024, 1025], "smem": ["max", "maxPlus1"]})"},

@@ -79,6 +79,30 @@ TEST(Summary, NamesWhatIsUnusualAndARefusalThatIsNotNormal) {
   EXPECT_THAT(detailsText(report), HasSubstr("NOT as expected"));
 }
 
+TEST(Summary, PutsAWrongAnswerBeforeSlownessAndSlownessBeforeAGuess) {
+  Report report = sampleReport(3);
+  makeFail(report.cases[0]);
+  report.cases[0].reason = "It fails only because the run is strict: it was refused.";
+  EXPECT_THAT(summaryText(report), HasSubstr("Only the project's guesses failed."));
+  report.health = {.state = HealthState::kDegraded};
+  report.cases[1].verdict = Verdict::kFail;
+  report.cases[1].health = HealthState::kDegraded;
+  EXPECT_THAT(summaryText(report), HasSubstr("Read the notes on speed"));
+  makeFail(report.cases[2]);
+  EXPECT_THAT(summaryText(report), HasSubstr("If it fails again, file a bug."));
+}
+
+TEST(Summary, CountsApartAFeatureThatIsHeldBack) {
+  Report report = sampleReport(2);
+  report.cases[0].feature = "works";
+  report.cases[1] = {.feature = "faults",
+                     .verdict = Verdict::kUnsupported,
+                     .reason = "It may fault. It is launched only with --exploratory."};
+  EXPECT_THAT(summaryText(report), HasSubstr("1 of 2 work. 1 is tried only with --exploratory.\n"));
+  report.cases[1].reason = "NVRTC does not know it.";
+  EXPECT_THAT(summaryText(report), HasSubstr("1 of 2 work. One was not shown to work.\n"));
+}
+
 TEST(Summary, IsInColourOnATerminalAloneAndItsTablesComeOnRequest) {
   Sandbox box;
   box.useStandIn();

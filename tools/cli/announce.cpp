@@ -22,8 +22,10 @@ std::string withTilde(const std::string& path) {
 
 }  // namespace
 
-void printSummary(const Report& report, const std::string& path) {
+void printFindings(const Report& report, const std::string& path, bool withDetails) {
   std::FILE* const stream = isStandardOutput(path) ? stderr : stdout;
+  const std::string above = withDetails ? detailsText(report) : troubleText(report);
+  if (!above.empty()) printTo(stream, "{}\n", above.substr(1));
   // https://no-color.org
   const bool inColour = isatty(fileno(stream)) != 0 && !environmentVariable("NO_COLOR") &&
                         environmentVariable("TERM").value_or("dumb") != "dumb";
@@ -33,9 +35,7 @@ void printSummary(const Report& report, const std::string& path) {
 }
 
 Exit announce(const Report& report, const std::string& path, bool withDetails) {
-  const std::string above = withDetails ? detailsText(report) : troubleText(report);
-  if (!above.empty()) printTo(isStandardOutput(path) ? stderr : stdout, "{}\n", above.substr(1));
-  printSummary(report, path);
+  printFindings(report, path, withDetails);
   std::fflush(stdout);
   // A terminal shows the summary's last line already.
   if (!report.stopReason.empty() && isatty(STDOUT_FILENO) == 0) {

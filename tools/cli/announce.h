@@ -12,10 +12,10 @@ void announceFullReplay(const Report& report, const RunSettings& given);
 
 Exit exitOf(RunVerdict verdict);
 
-void printSummary(const Report& report, const std::string& path);
+/// Prints what went wrong, or all the details, and then the summary.
+void printFindings(const Report& report, const std::string& path, bool withDetails = false);
 
-/// Prints what went wrong, or all the details, then the summary and where the report is. Gives the
-/// exit status of its verdict.
+/// Prints the same, and where the report is. Gives the exit status of its verdict.
 Exit announce(const Report& report, const std::string& path, bool withDetails = false);
 
 }  // namespace gb10

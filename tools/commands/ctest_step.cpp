@@ -136,7 +136,7 @@ class CtestStep : public Command {
   Exit summarize() const {
     const CtestFolder folder(folder_);
     if (!folder.wasSetUp()) return Exit::kPass;
-    printSummary(readReport(folder.reportPath()), folder.reportPath());
+    printFindings(readReport(folder.reportPath()), folder.reportPath());
     return Exit::kPass;
   }
 
