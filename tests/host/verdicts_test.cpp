@@ -5,8 +5,8 @@
 #include "reports/capabilities.h"
 #include "reports/copy_speeds.h"
 #include "reports/provocation.h"
+#include "reports/render/details.h"
 #include "reports/render/render.h"
-#include "reports/render/summary.h"
 #include "support/text.h"
 #include "tests/host/spark.h"
 
@@ -96,7 +96,7 @@ TEST(Multicast, ItsWorstRightCaseIsShownBesideAPlainCopy) {
   const std::string sentence =
       "TMA multicast took up to 4000.0 times as long as a plain copy: 4000000 ns against 1000 ns.";
   EXPECT_THAT(describeCopySpeeds(report), ElementsAre(sentence));
-  EXPECT_THAT(summaryText(report), HasSubstr(sentence));
+  EXPECT_THAT(detailsText(report), HasSubstr(sentence));
   EXPECT_THAT(renderMarkdown(report), HasSubstr(sentence));
 }
 
