@@ -5,17 +5,10 @@
 #include <fmt/core.h>
 
 #include "reports/render/escape.h"
+#include "reports/render/failure_maps.h"
 
 namespace gb10 {
 namespace {
-
-/// Ranks numbers and extents by size, and symbolic sizes after them.
-Label sizeLabel(const Value& value) {
-  Label label{value.text(), {UINT64_MAX, 0}};
-  if (const auto* const number = value.as<int64_t>()) label.rank = {*number, 0};
-  if (const auto* const extent = value.as<Dim3>()) label.rank = {extent->count(), ~extent->x};
-  return label;
-}
 
 std::optional<Place> placeLaunch(const CaseResult& result) {
   const Value* const block = result.params.find("block");
@@ -27,10 +20,16 @@ std::optional<Place> placeLaunch(const CaseResult& result) {
       fmt::format("{}{}", result.params.is("opt_in", false) ? ", no opt-in" : "",
                   result.params.is("static", true) ? ", static" : "");
   if (!variant.empty())
-    return Place{{result.probe + variant, {UINT64_MAX, 0}}, sizeLabel(*shared), sizeLabel(*block)};
+    return Place{{result.probe + variant, {UINT64_MAX, 0}},
+                 sizeLabel(*shared),
+                 sizeLabel(*block),
+                 {"shared memory in bytes", "threads in a block"}};
   Label grid = sizeLabel(*shared);
   grid.text = fmt::format("{}, {} B", result.probe, grid.text);
-  return Place{grid, *cluster == Value(0) ? Label{"none"} : sizeLabel(*cluster), sizeLabel(*block)};
+  return Place{grid,
+               *cluster == Value(0) ? Label{"none"} : sizeLabel(*cluster),
+               sizeLabel(*block),
+               {"blocks in a cluster", "threads in a block"}};
 }
 
 /// Keeps the maps of one probe together.
@@ -62,7 +61,7 @@ std::optional<std::string> subjectOf(const CaseResult& result, std::string_view 
 std::optional<Place> placeRung(const CaseResult& result) {
   const std::optional<std::string> subject = subjectOf(result, "rung");
   if (!subject) return std::nullopt;
-  return Place{{*subject}, {result.params.at("rung").text()}};
+  return Place{{*subject}, {result.params.at("rung").text()}, {}, {"edit", "stage reached"}};
 }
 
 /// Each rung is a bar that reaches as far as the stage at which its image stopped.
@@ -97,34 +96,42 @@ std::vector<Grid> ladders(const Report& report) {
 std::optional<Place> placeRetarget(const CaseResult& result) {
   const std::optional<std::string> subject = subjectOf(result, "patch");
   if (!subject) return std::nullopt;
-  return Place{{result.probe}, {result.params.at("patch").text()}, {*subject}};
+  return Place{{result.probe},
+               {result.params.at("patch").text()},
+               {*subject},
+               {"patch", "kernel and its target"}};
 }
 
 std::optional<Place> placeInstruction(const CaseResult& result) {
   const Value* const feature = result.params.find("feature");
   const Value* const target = result.params.find("target");
   if (result.suite != "toolchain" || !feature || !target) return std::nullopt;
-  return Place{{result.probe}, {feature->text()}, {target->text()}};
+  return Place{{result.probe}, {feature->text()}, {target->text()}, {"instruction", "target"}};
 }
 
 }  // namespace
 
 std::vector<Chart> chartsOf(const Report& report) {
   std::vector<Chart> charts = {
-      {"ladder", "Retarget ladder",
-       "Each rung adds one edit to the cubin, and its bar shows how far the image got. A refusal "
-       "by the loader says nothing about the silicon.",
-       ladders(report)},
+      {"failures", "Where it goes wrong",
+       "A map for each probe with a failed or unexpected case, along the two parameters that best "
+       "tell those cases from the rest.",
+       failureMaps(report)},
       {"launch", "Launch shapes",
-       "One map for each size of dynamic shared memory, with the block across and the cluster "
-       "down. Without opt-in or with static memory, the size runs down instead. A cell shows the "
-       "worst of its cases.",
+       "Which sizes of block, cluster and shared memory can be launched. A size in a map's title "
+       "is its dynamic shared memory.",
        launchMaps(report)},
+      {"ladder", "Retarget ladder",
+       "Machine code for another GPU is relabelled for this one, with one more edit in each row. "
+       "The bar shows how far it got. A refusal by the driver says nothing about the chip.",
+       ladders(report)},
       {"retarget", "Retargeted images",
-       "Cubins for other targets: as they are, with the SM byte patched, and patched in full.",
+       "Machine code for other GPUs: as it is (none), with only the GPU's number changed (smByte), "
+       "and relabelled in full.",
        layOut(report, placeRetarget)},
       {"instructions", "Instructions by target",
-       "What the assembler accepts. Nothing here ran on a GPU.",
+       "Which instructions the assembler, ptxas, accepts for which GPU. A GB10 is sm_121. Nothing "
+       "here ran on a GPU.",
        inPieces(layOut(report, placeInstruction))}};
   std::erase_if(charts, [](const Chart& chart) { return chart.grids.empty(); });
   return charts;

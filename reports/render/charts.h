@@ -15,7 +15,7 @@ struct Chart {
   std::vector<Grid> grids;
 };
 
-/// The launch heat maps, the retarget ladder and the instruction matrix, if the report has any.
+/// The maps of failures, launches, retargeting and instructions, if the report has any.
 std::vector<Chart> chartsOf(const Report& report);
 
 }  // namespace gb10

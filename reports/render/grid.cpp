@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "reports/capabilities.h"
+#include "reports/provocation.h"
 #include "reports/render/case_text.h"
 #include "reports/render/escape.h"
 
@@ -43,6 +44,8 @@ void fillGrid(Grid& grid, const Report& report, const Placed& placed) {
     rows.add(place.row);
     columns.add(place.column);
   }
+  const AxisNames& axes = placed.front().second.axes;
+  grid.axes = {oneLine(axes.rows, 80), oneLine(axes.columns, 80)};
   grid.rows = rows.arrange();
   grid.columns = columns.arrange();
   for (const auto& [index, place] : placed) {
@@ -68,7 +71,15 @@ Shade shadeOf(const Report& report, const CaseResult& result) {
   const auto probe = report.probes.find(result.suite + '/' + result.probe);
   const bool ranOnGpu = probe == report.probes.end() || probe->second.needsGpu;
   if (result.stage != Stage::kCompare || !ranOnGpu) return Shade::kAccepted;
+  if (wasNotProvoked(result)) return Shade::kNotProvoked;
   return usesDriverRoutine(report, result) ? Shade::kRoutine : Shade::kWorks;
+}
+
+Label sizeLabel(const Value& value) {
+  Label label{value.text(), {UINT64_MAX, 0}};
+  if (const auto* const number = value.as<int64_t>()) label.rank = {*number, 0};
+  if (const auto* const extent = value.as<Dim3>()) label.rank = {extent->count(), ~extent->x};
+  return label;
 }
 
 std::vector<Grid> layOut(const Report& report,
@@ -95,7 +106,7 @@ void narrow(Grid& grid) {
   const size_t width = grid.columns.size();
   const size_t span = std::bit_ceil((width + kMostColumns - 1) / kMostColumns);
   if (span == 1) return;
-  Grid merged{.title = grid.title, .rows = grid.rows};
+  Grid merged{.title = grid.title, .axes = grid.axes, .rows = grid.rows};
   for (size_t first = 0; first < width; first += span) {
     merged.columns.push_back(grid.columns[first] + "-" +
                              grid.columns[std::min(first + span, width) - 1]);
@@ -118,7 +129,8 @@ std::vector<Grid> inPieces(std::vector<Grid> grids) {
     }
     const size_t first = pieces.size();
     for (size_t row = 0; row < grid.rows.size(); ++row) {
-      if (row % kRows == 0) pieces.push_back({.title = grid.title, .columns = grid.columns});
+      if (row % kRows == 0)
+        pieces.push_back({.title = grid.title, .axes = grid.axes, .columns = grid.columns});
       pieces.back().rows.push_back(grid.rows[row]);
     }
     for (auto& [place, cell] : grid.cells) {

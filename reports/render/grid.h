@@ -19,13 +19,21 @@ enum class Shade {
   kAccepted,
   kWorks,
   kRoutine,
-  kDisagrees,
+  /// Right, but no evidence; see provocation.h.
+  kNotProvoked,
   kKnownIssue,
   kNotRun,
+  kDisagrees,
   kFail
 };
 
 Shade shadeOf(const Report& report, const CaseResult& result);
+
+/// What a grid's rows and columns stand for.
+struct AxisNames {
+  std::string rows;
+  std::string columns;
+};
 
 /// Cases laid out along two axes.
 struct Grid {
@@ -41,6 +49,7 @@ struct Grid {
   };
 
   std::string title;
+  AxisNames axes;
   std::vector<std::string> rows;
   std::vector<std::string> columns;
   /// Words after each row, or none at all.
@@ -55,10 +64,14 @@ struct Label {
   std::pair<uint64_t, uint64_t> rank;
 };
 
+/// Ranks numbers and extents by size, and other values after them.
+Label sizeLabel(const Value& value);
+
 struct Place {
   Label grid;
   Label row;
   Label column;
+  AxisNames axes;
 };
 
 /// Lays out the cases to which `placeOf` gives a place.

@@ -15,9 +15,28 @@ namespace {
 
 std::string text(std::string_view raw) { return escapeMarkup(oneLine(raw, 1000)); }
 
+/// "Tensor cores (mma_bf16_tflop_s)". The figure's own name stays, since remarks use it.
+std::string titleOf(const std::string& figure) {
+  for (const auto& [names, words] : {std::pair{"sm_clock_*", "GPU clock"},
+                                     {"read_*", "Reading memory"},
+                                     {"copy_*", "Copying memory"},
+                                     {"gemv_*", "Matrix times vector"},
+                                     {"memory_test_*", "Memory test"},
+                                     {"mma_*", "Tensor cores"},
+                                     {"fp32_*", "Float arithmetic"},
+                                     {"launch_latency_*", "Time to launch"},
+                                     {"pinned_*:*pageable_*:mapped_*", "Host copy"}}) {
+    if (matchesFilter(names, figure)) return fmt::format("{} ({})", words, figure);
+  }
+  return figure;
+}
+
 std::string plotOfSamples(const std::string& figure, const std::vector<double>& samples) {
-  Plot plot{figure, std::string(FigureKind::of(figure).unit),
-            counted(samples.size(), "sample") + ", in order"};
+  if (samples.empty()) return {};
+  const FigureKind& kind = FigureKind::of(figure);
+  Plot plot{titleOf(figure), std::string(kind.unit),
+            fmt::format("{} in order, median {}", counted(samples.size(), "sample"),
+                        kind.text(medianOf(samples)))};
   for (const double sample : samples)
     plot.points.push_back({sample, fmt::format("sample {}", plot.points.size() + 1)});
   return plotHtml(plot);
@@ -65,9 +84,11 @@ std::string healthHtml(const Report& report) {
   for (const auto& [name, value] : healthFacts(*report.health))
     facts += fmt::format("<dt>{}</dt><dd>{}</dd>", text(name), text(value));
   return fmt::format(
-      R"(<section id="health"><h2>Health</h2><p>It is {}</p><ul>{}</ul><div class="plots">{}</div>)"
-      R"(<details><summary>Medians and telemetry</summary><dl>{}</dl></details></section>)",
-      describeHealthState(report.health->state), remarks, plots, facts);
+      R"(<section id="health"><h2>Health</h2><p>The GPU's state is {}</p><ul>{}</ul>)"
+      R"(<details{}><summary>Plots of each speed</summary><div class="plots">{}</div></details>)"
+      R"(<details><summary>Medians and sensor readings</summary><dl>{}</dl></details></section>)",
+      describeHealthState(report.health->state), remarks,
+      report.health->state == HealthState::kDegraded ? " open" : "", plots, facts);
 }
 
 std::string renderSpeedHistory(const std::vector<NightsHealth>& nights) {
