@@ -1,126 +1,149 @@
-#include <gmock/gmock.h>
+// What the page says of a run.
 
-#include "reports/render/charts.h"
-#include "reports/render/render.h"
-#include "support/text.h"
+#include "reports/provocation.h"
+#include "tests/reports/page_fixture.h"
 #include "tests/support/sample.h"
-#include "tests/support/sandbox.h"
 
 namespace gb10 {
 namespace {
 
-using testing::ElementsAre;
+void leaveUnrun(CaseResult& result, Verdict verdict, const std::string& reason) {
+  result.verdict = verdict;
+  result.reason = reason;
+  result.outcome.reset();
+  result.stage.reset();
+}
 
-Report reportWithEveryChart() {
-  Report report = sampleReport(576);
-  makeFail(report.cases[33]);
-  CaseResult rung = sampleCase("retarget", "GateLadder", "a",
-                               {{"kernel", "tcgen05"}, {"from", "sm_100a"}, {"rung", "smByte"}});
-  rung.outcome = Outcome::kRefused;
-  rung.stage = Stage::kFunction;
-  rung.cudaError = "CUDA_ERROR_NOT_FOUND";
-  report.cases.push_back(rung);
-  for (const char* const target : {"sm_90a", "sm_121a"}) {
-    report.cases.push_back(sampleCase("toolchain", "Instruction", target,
-                                      {{"feature", "cp.async.bulk"}, {"target", target}}));
+TEST_F(Page, WearsGreenOnlyForAGpuThatPassed) {
+  Report passed = sampleReport(3);
+  passed.environment["toolkit"] = {{"nvrtc", "13.0.88"}};
+  Report other = passed;
+  other.probes["launch/Shape"].needsGpu = false;
+  for (CaseResult& result : other.cases) result.feature.clear();
+  add("unused", other);
+  other.settings.offline = true;
+  other.environment.erase("device");
+  add("offline", other);
+  makeFail(other.cases[0]);
+  add("offline-failure", other);
+  other = passed;
+  other.settings.sabotage = true;
+  add("sabotage", other);
+  other = passed;
+  other.stopReason = "interrupted";
+  leaveUnrun(other.cases[2], Verdict::kNotRun, "The run was interrupted.");
+  add("stopped", other);
+  makeFail(other.cases[0]);
+  add("stopped-failure", other);
+  other = passed;
+  other.health = Health{.state = HealthState::kDegraded};
+  add("slow", other);
+  expectInBrowser(passed, R"js(
+    const top = () => [text('#verdict'), one('#verdict').className, ...texts('.card strong')];
+    same(top(), ['pass', 'pass', 'No case failed', 'Not measured', 'None seen', 'None skipped']);
+    holds(text('header'), 'Driver 580.95.05');
+    holds(text('header'), 'CUDA toolkit (NVRTC) 13.0.88');
+    holds(text('#next'), 'None.');
+    for (const name of ['offline', 'unused']) {
+      await visit(`${name}.html`);
+      same(top().slice(0, 3), ['GPU not tested', 'neutral', 'No failure, no GPU tested']);
+      same([/pass/i.test(page().title), all('.works, .good').length], [false, 0]);
+    }
+    await visit('offline-failure.html');
+    same(top().slice(0, 3), ['fail', 'fail', '1 case failed, in 1 probe']);
+    await visit('sabotage.html');
+    same(top().slice(0, 2), ['self-check', 'neutral']);
+    await visit('stopped.html');
+    same(top(), ['incomplete', 'incomplete', 'No failure, but incomplete', 'Not measured', 'None seen', '1 case']);
+    holds(text('#attention'), 'The run was interrupted.');
+    await visit('stopped-failure.html');
+    same(top().slice(0, 3), ['incomplete', 'incomplete', '1 case failed, in 1 probe']);
+    await visit('slow.html');
+    same(text('.card.bad strong'), 'Not normal');
+    holds(text('#next'), 'Health');)js");
+}
+
+Report reportOfEveryKind() {
+  Report report = sampleReport(64);
+  for (const size_t index : {33, 34, 35}) makeFail(report.cases[index]);
+  report.cases[0].expectation->illegal = true;
+  const auto add = [&](const std::string& suite, const std::string& probe,
+                       const std::string& feature) -> CaseResult& {
+    report.cases.push_back(sampleCase(suite, probe, std::to_string(report.cases.size())));
+    report.cases.back().feature = feature;
+    return report.cases.back();
+  };
+  for (const std::string detail : {"Feature 'a'", "Feature 'b'"}) {
+    leaveUnrun(add("mma", "ExactProduct", "FP4"), Verdict::kUnsupported,
+               "It needs sm_120f, and the compiler refuses it for sm_90a: " + detail);
   }
-  report.cases.back().records.set("result", "syscall");
-  report.probes["toolchain/Instruction"].needsGpu = false;
+  leaveUnrun(add("memory", "Managed", ""), Verdict::kUnsupported, "Only on an integrated GPU.");
+  add("memory", "Litmus", "ordering").measurements.set(kNotProvoked, "release");
+  makeFail(add("user", "FileSaxpy", ""), Outcome::kRefused);
+  CaseResult& known = add("math", "Approximate", "cos");
+  makeFail(known, Outcome::kWrongOutput, "Erratum cos-off: cos is a little off. Seen on: H100.");
+  known.verdict = Verdict::kKnownIssue;
+  known.erratum = "cos-off";
   return report;
 }
 
-TEST(Charts, PlaceEachCaseByItsParameters) {
-  const std::vector<Chart> charts = chartsOf(reportWithEveryChart());
-  ASSERT_EQ(charts.size(), 3);
-  const Grid& map = charts[1].grids.at(0);
-  EXPECT_EQ(charts[1].grids.at(1).title, "Shape, 1024 B");
-  EXPECT_THAT(map.rows, ElementsAre("none", "1", "2", "3", "4", "5", "6", "7", "8"));
-  EXPECT_EQ(map.columns.at(3), "128");
-  EXPECT_EQ(map.cells.at({1, 1}).shade, Shade::kFail);
-  EXPECT_EQ(map.cells.at({1, 2}).shade, Shade::kWorks);
-
-  const Grid& ladder = charts[0].grids.at(0);
-  EXPECT_EQ(ladder.cells.size(), 2);
-  EXPECT_EQ(ladder.cells.at({0, 1}).shade, Shade::kRefused);
-  EXPECT_THAT(ladder.notes, ElementsAre("NOT_FOUND"));
-
-  const Grid& matrix = charts[2].grids.at(0);
-  EXPECT_EQ(matrix.cells.at({0, 0}).shade, Shade::kAccepted);
-  EXPECT_EQ(matrix.cells.at({0, 1}).shade, Shade::kRoutine);
+TEST_F(Page, GroupsWhatIsNotPlainlyRightAndCountsAsItLists) {
+  expectInBrowser(reportOfEveryKind(), R"js(
+    same(texts('.card strong'), ['4 cases failed, in 2 probes', 'Not measured', '1 seen', '4 cases']);
+    same(texts('.group h3 a'), ['launch/Shape: 3 of 64 cases failed, wrong output',
+      'user/FileSaxpy: 1 case failed, refused at launch (CUDA_ERROR_INVALID_VALUE)']);
+    same(texts('.shared code'), ['cluster=1', 'smem=0', 'grid=1']);
+    holds(text('.shared'), '29 other cases');
+    same(texts('#failures h3'), ['launch/Shape 3 of 64 cases failed', 'user/FileSaxpy 1 case failed']);
+    same(all('#suites .cell').map((cell) => cell.classList[1]),
+         ['fail', 'unsupported', 'unsupported', 'not_provoked', 'fail', 'known_issue']);
+    same(texts('#unsupported li a'), ['2 cases', '1 case']);
+    holds(text('#unsupported li'), 'It needs sm_120f');
+    holds(text('#known li'), 'cos is a little off.');
+    same(texts('#capabilities h3').map((heading) => heading.split(' (')[0]),
+         ['Failed or unexpected', 'Wrong in a known way', 'Right, but not provoked', 'No output checked']);
+    same(texts('.capability .count'), ['63 cases', '1 case', '1 case', '2 cases']);
+    for (const row of all('.capability, .counted')) {
+      click(row.querySelector('a'));
+      same(text('#found'), (row.querySelector('.count') ?? row.firstChild).textContent);
+    }
+    click(one('.group a'));
+    same(text('#found'), '3 cases');
+    click(one('#known a'));
+    holds(text('#list .case'), 'erratum: A known fault');)js");
 }
 
-TEST(Charts, LoseNoCaseAndHideNoFailureInAWideSweep) {
-  Report report = sampleReport(1024);
-  for (size_t i = 0; i < report.cases.size(); ++i)
-    report.cases[i].params = {{"block", i + 1}, {"cluster", 0}, {"smem", 0}};
-  makeFail(report.cases[40]);
-  const Grid grid = chartsOf(report).at(0).grids.at(0);
-  ASSERT_EQ(grid.columns.size(), 32);
-  EXPECT_EQ(grid.columns[1], "33-64");
-  EXPECT_EQ(grid.cells.at({0, 1}).shade, Shade::kFail);
-  for (const auto& [place, cell] : grid.cells) EXPECT_EQ(cell.cases.size(), 32);
-}
-
-TEST(Charts, NeverShowWrongOutputAsRightThoughItWasExpected) {
-  Report report = sampleReport(1);
-  makeFail(report.cases[0]);
-  report.cases[0].verdict = Verdict::kObserved;
-  report.cases[0].agrees = true;
-  EXPECT_EQ(shadeOf(report, report.cases[0]), Shade::kDisagrees);
-  EXPECT_THAT(renderMarkdown(report), testing::HasSubstr("word 3 is 0, not 7"));
-}
-
-class Page : public testing::Test {
- protected:
-  void SetUp() override {
-    if (!isInstalled("chromium")) GTEST_SKIP() << "chromium is not installed";
+TEST_F(Page, HasMapsThatAreLabelledCountedAndWholeInANarrowWindow) {
+  Report report = reportWithEveryChart();
+  for (int grid = 2; grid <= 14; ++grid) {
+    report.cases.push_back(
+        sampleCase("launch", "Shape", "grid" + std::to_string(grid),
+                   {{"block", 1024}, {"cluster", 0}, {"smem", 0}, {"grid", grid}}));
   }
+  makeFail(report.cases.back());
+  expectInBrowser(report, R"js(
+    same(texts('#launch .axis').slice(0, 2), ['threads in a block\u00a0→', 'blocks in a cluster\u00a0↓']);
+    same(all('.grid').filter((grid) => !/\w.*→\w.*↓/.test(grid.textContent)).length, 0);
+    same(texts('#launch .legend > span'), ['×failed', 'checked and right']);
+    same(all('.grids').map((maps) => maps.previousSibling.className), Array(4).fill('legend'));
+    const cell = one('#launch .cell.fail');
+    holds(cell.title, '1 of 14 cases: failed');
+    click(cell);
+    same(text('#found'), '1 case');
+    holds(text('#list details[open] .replay'), "--filter 'launch/Shape.Run/grid14'");
+    holds(text('#list details[open] dl'), 'cuLaunchKernelEx: CUDA_SUCCESS');
+    click(one('#every-result'));
+    same(text('#found'), '14 cases');
 
-  /// Opens the page, runs `script` in it as a reader's clicks would, and gives what that say()s.
-  std::vector<std::string> drive(const Report& report, const std::string& script) {
-    sandbox_.write("page.html", renderHtml(report) + R"(<script>
-      const said = [];
-      const say = (value) => said.push(value);
-      const all = (selector) => [...document.querySelectorAll(selector)];
-      const text = (selector) => document.querySelector(selector).textContent;
-      const type = (words) => { all('#search')[0].value = words; all('#search')[0].dispatchEvent(new Event('input')); };
-      try {)" + script + R"(} catch (error) { say(error); }
-      document.documentElement.textContent = `\nSAID\n${said.join('\n')}\nSAID\n`;
-      </script>)");
-    const ProcessResult browser = sandbox_.run(
-        {"chromium", "--headless", "--no-sandbox", "--disable-gpu",
-         "--disable-background-networking", "--user-data-dir=" + sandbox_.path("profile").string(),
-         "--dump-dom", "file://" + sandbox_.path("page.html").string()});
-    const std::vector<std::string> lines = split(browser.output, '\n');
-    const auto first = std::ranges::find(lines, "SAID");
-    if (first == lines.end()) return {browser.errors};
-    return {first + 1, std::find(first + 1, lines.end(), "SAID")};
-  }
-
-  Sandbox sandbox_;
-};
-
-TEST_F(Page, ShowsTheRunAndLeadsToEachCase) {
-  const Report report = reportWithEveryChart();
-  const std::string script = R"(
-    say(text('#verdict'));
-    say(all('nav a').map((link) => link.textContent));
-    say(text('.capability'));
-    say(all('#launch button').length);
-    say(text('#found'));
-    type('N57 launch/shape'); say(text('#found'));
-    type('not_found'); say(text('#found'));
-    all('#launch button.fail')[0].click();
-    say(text('#list details[open] .replay'));
-    say(text('#list details[open] dl').includes('cuLaunchKernelEx: CUDA_SUCCESS'));
-    all('#scope')[0].click(); all('#more')[0].click();
-    say(all('#list details').length);)";
-  EXPECT_THAT(drive(report, script),
-              ElementsAre("fail",
-                          "Needs attention,Capabilities,Retarget ladder,Launch shapes,Instructions "
-                          "by target,Cases,Environment",
-                          "×launchwrong575/576", "576", "579 cases", "7 cases", "1 case",
-                          report.replayCommand(report.cases[33]), "true", "100"));
+    const cutOff = () => all('.cell').filter((each) => {
+      const {left, right} = each.getBoundingClientRect();
+      return left < 0 || right > each.closest('.grids, .suites').getBoundingClientRect().right;
+    }).length;
+    const fit = () => [all('#launch .cell').length, cutOff(), page().body.scrollWidth <= page().documentElement.clientWidth];
+    await resize(400);
+    same(fit(), [576, 0, true]);
+    await visit('page.html', 320);
+    same(fit(), [576, 0, true]);)js");
 }
 
 TEST_F(Page, KeepsTextTextAndNeedsNothingElse) {
@@ -128,17 +151,32 @@ TEST_F(Page, KeepsTextTextAndNeedsNothingElse) {
   report.cases.erase(report.cases.begin(), report.cases.begin() + 570);
   report.cases.back().params.set("feature", kHostileText);
   makeFail(report.cases[0]);
+  report.cases[1].verdict = Verdict::kUnsupported;
+  report.cases[2].verdict = Verdict::kKnownIssue;
+  report.cases[2].erratum = kHostileText;
   plantEverywhere(report, kHostileText);
+  report.environment["driver"].set("version", kHostileText);
   report.probes["launch/" + kHostileText].source = "javascript:alert(1)";
-  const std::string script = R"(
-    all('summary').forEach((summary) => summary.click());
-    say(all('#list dl').length);
-    say(all('script').length);
-    say(all('[src], [onerror], link, a:not([href^="#"])').length);
-    say(document.title.startsWith('gb10-cts'));
-    say(['h1', '#caveats', '#attention', '#capabilities', '#list', '#environment'].every(
-        (part) => text(part).includes('<img src=x onerror=')));)";
-  EXPECT_THAT(drive(report, script), ElementsAre("9", "3", "0", "true", "true"));
+  expectInBrowser(report, R"js(
+    const markup = '<img src=x onerror=';
+    const isInert = () => same([all('script').length, all('[src], [onerror], link, a:not([href^="#"])').length,
+      page().title.startsWith('gb10-cts')], [2, 0, true]);
+    all('#list summary').forEach(click);
+    same(all('#list dl').length, 9);
+    isInert();
+    for (const part of ['h1', '#versions', '#caveats', '#attention', '#failures', '#capabilities',
+      '#known', '#unsupported', '#list', '#environment']) holds(text(part), markup);
+    await reload();
+    same(all('#list details[open]').length, 1);
+    click(one('.group a'));
+    await reload();
+    same(text('#found'), '1 case');
+
+    const keys = ['q', 'result', 'case', 'probe', 'cell', 'ending', 'cause', 'at', '__proto__'];
+    await visit(`page.html#${keys.map((key) => `${key}=${encodeURIComponent(`${markup}alert(1)>(["`)}`).join('&')}&x=%`);
+    isInert();
+    same(text('#found'), '0 cases');
+    for (const part of ['#scopes', '#remark', '#results']) holds(text(part), markup);)js");
 }
 
 }  // namespace

@@ -1,0 +1,61 @@
+// The data that reports/render/html_data.cpp wrote, and the ways to group it.
+
+const data = JSON.parse(document.getElementById('data').textContent);
+const {run, texts} = data;
+
+if (run.sabotage) {
+  Object.assign(SHADES[SHADE.works],
+      {meaning: 'planted error caught', detail: 'An error was planted on purpose, and the check caught it.'});
+}
+
+const probes = new Map(data.probes.map(([name, about, source]) => [name, {about, source}]));
+
+// The members of params and evidence are indexes into the texts, and evidence alternates labels and values.
+const cases = data.cases.map((row) => {
+  const [shade, id, probe, feature, verdict, replay, capability, reason, ending, erratum, params, evidence] = row;
+  return {
+    shade, params, evidence, names: [id, probe, feature, verdict], id: texts[id], probe: texts[probe],
+    verdict: texts[verdict], replay: texts[replay], capability: texts[capability], reason: texts[reason],
+    ending: texts[ending], erratum: texts[erratum],
+  };
+});
+
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return groups;
+}
+
+const largestFirst = (groups) => [...groups].sort(([, a], [, b]) => b.length - a.length);
+const casesByShade = groupBy(cases, (item) => item.shade);
+const casesByProbe = groupBy(cases, (item) => item.probe);
+const casesThatAre = (name) => casesByShade.get(SHADE[name]) ?? [];
+
+const suiteOf = (item) => item.probe.split('/', 1)[0];
+const paramsOf = (item) => item.params.map((index) => texts[index]);
+const worstShadeOf = (items) => items.reduce((worst, item) => Math.max(worst, item.shade), 0);
+
+const worryOf = ({shade}) => (shade >= SHADE.known_issue ? shade : 0);
+const worstFirst = (items) => [...items].sort((a, b) => worryOf(b) - worryOf(a));
+
+function evidenceOf({evidence}) {
+  const pairs = [];
+  for (let i = 0; i < evidence.length; i += 2) pairs.push([texts[evidence[i]], texts[evidence[i + 1]]]);
+  return pairs;
+}
+
+// Why a case has no result, without the details that differ between cases of one cause.
+function causeOf({reason}) {
+  const cause = reason.replace(/(refuses it for \S+): .*/s, '$1.').replace(/^It needs \d+ bytes of/, 'It needs more')
+      .replace(/ and may have \d+/, '');
+  return shortened(cause, 300) || 'No reason was recorded.';
+}
+
+// The parameters on which all the cases agree, which often point at the cause.
+function sharedParams(items) {
+  return items.reduce((shared, item) => shared.filter((index) => item.params.includes(index)), items[0].params);
+}

@@ -1,0 +1,57 @@
+#include "tests/reports/page_fixture.h"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "reports/render/render.h"
+#include "support/files.h"
+#include "support/text.h"
+#include "tests/support/sample.h"
+
+namespace gb10 {
+
+Report reportWithEveryChart() {
+  Report report = sampleReport(576);
+  makeFail(report.cases[33]);
+  CaseResult rung = sampleCase("retarget", "GateLadder", "a",
+                               {{"kernel", "tcgen05"}, {"from", "sm_100a"}, {"rung", "smByte"}});
+  rung.outcome = Outcome::kRefused;
+  rung.stage = Stage::kFunction;
+  rung.cudaError = "CUDA_ERROR_NOT_FOUND";
+  report.cases.push_back(rung);
+  for (const char* const target : {"sm_90a", "sm_121a"}) {
+    report.cases.push_back(sampleCase("toolchain", "Instruction", target,
+                                      {{"feature", "cp.async.bulk"}, {"target", target}}));
+  }
+  report.cases.back().records.set("result", "syscall");
+  report.probes["toolchain/Instruction"].needsGpu = false;
+  return report;
+}
+
+void Page::SetUp() {
+  if (!isInstalled("chromium")) GTEST_SKIP() << "chromium is not installed";
+}
+
+void Page::add(const std::string& name, const Report& report) {
+  sandbox_.write(name + ".html", renderHtml(report));
+}
+
+void Page::expectInBrowser(const Report& report, const std::string& script) {
+  add("page", report);
+  sandbox_.write(
+      "reader.html",
+      fmt::format(
+          "<!DOCTYPE html><meta charset=utf-8><body><script>{}\nread(async () => {{{}}});</script>",
+          readFile(sourceFolder() / "tests/reports/page_reader.js"), script));
+  const ProcessResult browser = sandbox_.run(
+      {"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
+       "--allow-file-access-from-files", "--user-data-dir=" + sandbox_.path("profile").string(),
+       "--dump-dom", "file://" + sandbox_.path("reader.html").string()});
+  const std::vector<std::string> lines = split(browser.output, '\n');
+  const auto first = std::ranges::find(lines, "BEGIN");
+  ASSERT_NE(first, lines.end()) << browser.errors;
+  const std::vector<std::string> said(first + 1, std::find(first, lines.end(), "END"));
+  EXPECT_THAT(said, testing::AllOf(testing::Not(testing::IsEmpty()), testing::Each("ok")));
+}
+
+}  // namespace gb10

@@ -1,0 +1,122 @@
+// How a reader gets about in the page.
+
+#include "tests/reports/page_fixture.h"
+#include "tests/support/sample.h"
+
+namespace gb10 {
+namespace {
+
+TEST_F(Page, KeepsThePlaceInItsAddress) {
+  expectInBrowser(reportWithEveryChart(), R"js(
+    const view = () => [one('#search').value, one('#results').value, texts('#scopes button'), text('#found'),
+      all('#list details[open] summary').map((summary) => summary.childNodes[1].data)];
+    const isInSight = (element) => {
+      const {top} = element.getBoundingClientRect();
+      return top > -1 && top < frame.height;
+    };
+    const start = ['', '', [], '579 cases', []];
+    same(view(), start);
+    type('clu'); type('cluster=1');
+    const searched = ['cluster=1', '', [], '64 cases', []];
+    same(view(), searched);
+    choose('works');
+    click(all('#list summary')[2]);
+    const opened = ['cluster=1', 'works', [], '63 cases', ['launch/Shape.Run/n35']];
+    same(view(), opened);
+    click(one('.group a'));
+    const failure = view();
+    same(failure.slice(0, 2), ['', 'fail']);
+    await travel(-1); same(view(), opened);
+    same(page().activeElement === one('.group a'), true);
+    await travel(-1); same(view(), searched);
+    await travel(-1); same(view(), start);
+    await travel(3); same(view(), failure);
+    await travel(-1);
+    await reload();
+    same(view(), opened);
+    same(isInSight(one('#list details[open]')), true);
+    click(withText('nav a', 'Environment'));
+    same([view(), page().activeElement.textContent], [opened, 'Environment']);
+    await visit(frame.contentWindow.location.href);
+    same(view(), opened);
+
+    await visit('page.html#case=launch/Shape.Run/n400');
+    same(view(), ['', '', [], '579 cases', ['launch/Shape.Run/n400']]);
+    same(isInSight(one('#list details[open]')), true);
+    click(one('#earlier')); click(one('#more'));
+    same(all('#list details').length, 150);
+    frame.contentWindow.location.hash = '#suite=retarget';
+    await next(frame.contentWindow, 'hashchange');
+    same(view().slice(2, 4), [['Suite: retarget ×'], '1 case']);
+    click(one('#scopes button'));
+    same(view(), start);)js");
+}
+
+TEST_F(Page, FindsWholeValuesCommonNamesAndPtx) {
+  Report report = sampleReport(0);
+  const auto add = [&](const std::string& suite, const std::string& probe, const std::string& name,
+                       const Fields& params) {
+    report.cases.push_back(sampleCase(suite, probe, name, params));
+  };
+  add("launch", "Shape", "one", {{"cluster", 1}, {"block", 32}});
+  add("launch", "Shape", "flat", {{"cluster", Dim3{1, 2, 1}}, {"block", 32}});
+  add("launch", "Shape", "sixteen", {{"cluster", 16}, {"max_cluster", 1}});
+  add("toolchain", "Instruction", "assembled", {{"feature", "mma.sync.mxf4nvf4.ue4m3"}});
+  add("toolchain", "Instruction", "copy", {{"feature", "cp.async.bulk.tensor.gather4.to_cta"}});
+  add("mma", "ExactProduct", "ran", {{"op", "m16n8k64_mxf4nvf4_f32_e2m1_e2m1_ue4m3_vec4"}});
+  report.cases.back().records.set("ptx",
+                                  "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale."
+                                  "scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3");
+  add("warp", "Ldmatrix", "plain", {{"form", "m8n8.x4.b16"}});
+  add("warp", "Ldmatrix", "transposed", {{"form", "m8n8.x4.trans.b16"}});
+  add("convert", "FromF32", "narrowed", {{"cvt", "rn.bf16.f32"}});
+  expectInBrowser(report, R"js(
+    const find = (words) => {
+      type(words);
+      return all('#list summary').map((summary) => summary.childNodes[1].data.split('/').at(-1));
+    };
+    same(find('cluster=1'), ['one']);
+    same(find('cluster=1x2, block=32'), ['flat']);
+    same(find('cluster=1 block=3'), []);
+    same(find('SIXT launch/shape'), ['sixteen']);
+    same(find('NVFP4'), ['assembled', 'ran']);
+    holds(text('#remark'), 'mxf4nvf4');
+    same(find('fp8'), []);
+    same(find('mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3'),
+         ['assembled', 'ran']);
+    same(find('@%p1 ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%r1, %r2, %r3, %r4}, [%rd1];'), ['plain']);
+    same(find('cvt.rn.bf16.f32 d, a;'), ['narrowed']);
+    same(text('#remark'), '');
+    same(find('cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4'), ['copy']);
+    holds(text('#remark'), 'closest');
+    same(find('wgmma.fence.sync.aligned'), []);)js");
+}
+
+TEST_F(Page, ServesTheKeyboardAndCopiesCommands) {
+  expectInBrowser(reportWithEveryChart(), R"js(
+    click(one('.group a'));
+    same(page().activeElement === one('#list summary'), true);
+    same(all('.cell').filter((cell) => cell.tabIndex === 0).length, all('.map, .suites').length);
+    one('#launch [tabindex="0"]').focus();
+    holds(page().activeElement.title, 'cluster: 1; threads in a block: 64\n1 case: failed');
+    press('ArrowRight'); press('ArrowDown');
+    holds(page().activeElement.title, 'cluster: 2; threads in a block: 96');
+    click(page().activeElement);
+    holds(page().activeElement.textContent, 'launch/Shape.Run/n66');
+
+    const copy = async (writeText) => {
+      frame.contentWindow.navigator.clipboard.writeText = writeText;
+      click(one('#list .copy'));
+      await settled();
+      return text('#list .copy');
+    };
+    let copied;
+    same(await copy(async (line) => copied = line), 'Copied');
+    same(copied, "gb10-cts run --filter 'launch/Shape.Run/n66' --seed 1");
+    page().execCommand = () => false;
+    same(await copy(() => Promise.reject()), 'Press Ctrl+C');
+    same(page().getSelection().toString(), copied);)js");
+}
+
+}  // namespace
+}  // namespace gb10
