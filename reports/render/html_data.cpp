@@ -72,6 +72,15 @@ std::string evidenceJson(const Report& report, const CaseResult& result, const S
   });
 }
 
+/// The pieces of the command around the id, which thousands of cases share.
+std::string replayJson(const Report& report, const CaseResult& result, TextTable& texts) {
+  const std::string command = report.replayCommand(result);
+  const size_t start = command.find(result.id);
+  if (start == std::string::npos) return fmt::format("[{}]", texts.indexOf(command));
+  return fmt::format("[{},{}]", texts.indexOf(command.substr(0, start)),
+                     texts.indexOf(command.substr(start + result.id.size())));
+}
+
 /// In the order in which page/model.js reads it.
 std::string caseJson(const Report& report, const CaseResult& result, const Spellings& spellings,
                      TextTable& texts) {
@@ -87,10 +96,11 @@ std::string caseJson(const Report& report, const CaseResult& result, const Spell
   std::string json = fmt::format("[{}", static_cast<int>(shadeOf(report, result)));
   for (const std::string& text :
        {result.id, result.suite + '/' + result.probe, result.feature,
-        std::string(nameOf(result.verdict)), report.replayCommand(result),
-        isIllegal ? "" : result.feature, result.reason, ending, result.erratum}) {
+        std::string(nameOf(result.verdict)), isIllegal ? "" : result.feature, result.reason, ending,
+        result.erratum}) {
     json += fmt::format(",{}", texts.indexOf(text));
   }
+  json += ',' + replayJson(report, result, texts);
   json += ',' + arrayOf(result.params, paramJson);
   return json + ',' + evidenceJson(report, result, spellings, texts) + ']';
 }

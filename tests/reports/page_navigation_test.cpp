@@ -31,6 +31,7 @@ TEST_F(Page, KeepsThePlaceInItsAddress) {
     await travel(-1); same(view(), searched);
     await travel(-1); same(view(), start);
     await travel(3); same(view(), failure);
+    same(page().activeElement === one('#list summary'), true);
     await travel(-1);
     await reload();
     same(view(), opened);

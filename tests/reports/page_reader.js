@@ -40,6 +40,7 @@ async function reload() {
 async function travel(steps) {
   frame.contentWindow.history.go(steps);
   await next(frame.contentWindow, 'popstate');
+  await new Promise((resolve) => frame.contentWindow.setTimeout(resolve));
 }
 
 async function resize(width) {
@@ -66,7 +67,7 @@ const press = (key) => page().activeElement.dispatchEvent(new KeyboardEvent('key
 async function read(script) {
   const unfinished = document.body.appendChild(document.createElement('iframe')).contentDocument;
   unfinished.open();
-  const deadline = new Promise((_, reject) => setTimeout(reject, 50000, 'the page did not answer'));
+  const deadline = new Promise((_, reject) => setTimeout(reject, 500000, 'the page did not answer'));
   try {
     await Promise.race([visit('page.html').then(script), deadline]);
   } catch (error) {

@@ -171,6 +171,7 @@ TEST_F(Page, KeepsTextTextAndNeedsNothingElse) {
     click(one('.group a'));
     await reload();
     same(text('#found'), '1 case');
+    holds(text('#list .replay'), `"'\\''><img src=x`);
 
     const keys = ['q', 'result', 'case', 'probe', 'cell', 'ending', 'cause', 'at', '__proto__'];
     await visit(`page.html#${keys.map((key) => `${key}=${encodeURIComponent(`${markup}alert(1)>(["`)}`).join('&')}&x=%`);

@@ -68,6 +68,8 @@ function followAddress() {
     showCases(currentPlace());
     const exit = exits.get(state.depth);
     if (exit?.isConnected) exit.focus({preventScroll: true});
+    // The browser restores its own offset after this event.
+    else if (location.hash) setTimeout(() => jump(currentPlace()));
   });
   if (location.hash) {
     // After a reload the browser's own offset is wrong, since maps out of sight are not laid out yet.

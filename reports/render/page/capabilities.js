@@ -6,7 +6,11 @@ const CAPABILITY_KINDS = [
   {heading: 'Working', statuses: ['works', 'works_through_driver_routine']},
   {heading: 'Wrong in a known way', statuses: ['wrong']},
   {heading: 'Right, but not provoked', statuses: ['not_provoked'], about: SHADES[SHADE.not_provoked].detail},
-  {heading: 'Not available', statuses: ['refused'], about: 'The compiler or driver turns these down here. That is no failure.'},
+  {
+    heading: 'Not available',
+    statuses: ['refused'],
+    about: 'The compiler or driver turns these down here. That is no failure.'
+  },
   {heading: 'No output checked', statuses: ['not_run']},
 ];
 const CAPABILITY_SHADES = {
@@ -38,7 +42,8 @@ function drawCapabilities() {
   const byKind = groupBy(rows, ({status, worst}) => (worst.shade >= SHADE.disagrees ?
     CAPABILITY_KINDS[0] : CAPABILITY_KINDS.find(({statuses}) => statuses?.includes(status))));
   for (const kind of CAPABILITY_KINDS.filter((each) => byKind.has(each))) {
-    fillSection('capabilities', make('h3', {}, `${kind.heading} (${byKind.get(kind).length}) `, aside(kind.about ?? '')),
+    fillSection(
+        'capabilities', make('h3', {}, `${kind.heading} (${byKind.get(kind).length}) `, aside(kind.about ?? '')),
         appendAll(make('div', {className: 'columns'}), byKind.get(kind).map(capabilityRow)));
   }
 }

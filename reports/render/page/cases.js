@@ -27,10 +27,12 @@ function caseDetails(item) {
   const {about = '', source = ''} = probes.get(item.probe) ?? {};
   const sourceLink = /^https:\/\/\S+$/.test(source) ? make('a', {href: source, rel: 'noreferrer'}, source) : source;
   const evidence = evidenceOf(item);
-  return make('div', {className: 'case'},
-      make('p', {}, SHADES[item.shade].detail, ' ', aside('To run it again:')), command(item.replay),
-      factList([['verdict', item.verdict], ['checks that', about], ['source', sourceLink],
-        ...evidence.map(([label, value]) => [EVIDENCE_LABELS.get(label) ?? label, value])].filter(([, value]) => value)),
+  return make(
+      'div', {className: 'case'}, make('p', {}, SHADES[item.shade].detail, ' ', aside('To run it again:')),
+      command(replayOf(item)), factList([
+        ['verdict', item.verdict], ['checks that', about], ['source', sourceLink],
+        ...evidence.map(([label, value]) => [EVIDENCE_LABELS.get(label) ?? label, value])
+      ].filter(([, value]) => value)),
       ...termsIn(evidence.map(([, value]) => value).join('\n')));
 }
 
@@ -63,8 +65,8 @@ function extendList(isEarlier, opened) {
 // Changes the filters without leaving the controls.
 function refine(change, options) {
   const place = {...currentPlace(), case: '', at: '', ...change};
-  remember(place, options);
   showCases(place);
+  remember(place, options);
 }
 
 function liftButton(label, key) {
@@ -109,7 +111,9 @@ function setUpCases() {
   const option = (value, label) => make('option', {value}, label);
   const verdicts = ['pass', 'observed'].filter((verdict) => cases.some((item) => item.verdict === verdict));
   byId('results').append(
-      ...[...casesByShade.keys()].sort((a, b) => b - a).map((shade) => option(SHADES[shade].name, SHADES[shade].meaning)),
+      ...[...casesByShade.keys()]
+          .sort((a, b) => b - a)
+          .map((shade) => option(SHADES[shade].name, SHADES[shade].meaning)),
       ...verdicts.map((verdict) => option(verdict, `all with the verdict "${verdict}"`)));
   byId('search').oninput = ({target}) => refine({q: target.value}, {typed: true});
   byId('results').onchange = ({target}) => refine({result: target.value});

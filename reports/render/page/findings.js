@@ -13,16 +13,16 @@ function sharedParamsLine(items) {
 }
 
 function failureGroup(items) {
-  const [{probe, shade, ending, reason, replay}] = items;
+  const [{probe, shade, ending, reason}] = items;
   const what = ending ? `, ${describeEnding(ending)}` : '';
-  const verb = shade === SHADE.fail ? 'failed' : 'ended unexpectedly or wrongly';
+  const verb = shade === SHADE.fail ? 'failed' : 'to look at';
   return make('li', {className: 'group'},
       make('h3', {}, mark(shade), link({probe, result: SHADES[shade].name, ending: ending.trim()},
           `${probe}: ${shareOf(items.length, casesByProbe.get(probe).length)} ${verb}${what}`)),
       make('p', {className: 'about'}, probes.get(probe)?.about ? `What should hold: ${probes.get(probe).about}` : ''),
       sharedParamsLine(items),
       make('p', {}, items.length > 1 ? 'The first: ' : '', shortened(reason, 300)),
-      command(replay), ...(shade === SHADE.fail ? [] : termsIn(shortened(reason, 300))));
+      command(replayOf(items[0])));
 }
 
 function causeGroup([cause, items]) {
@@ -38,7 +38,10 @@ const causeList = (name) => shortList(largestFirst(groupBy(casesThatAre(name), c
 function drawAttention() {
   const groups = ['fail', 'disagrees'].flatMap((name) =>
     largestFirst(groupBy(casesThatAre(name), (item) => `${item.probe} ${item.ending}`)).map(([, items]) => items));
-  if (groups.length) fillSection('attention', shortList(groups, failureGroup, 8));
+  if (groups.length) {
+    fillSection(
+        'attention', shortList(groups, failureGroup, 8), ...termsIn(groups.map(([first]) => first.reason).join('\n')));
+  }
   if (casesThatAre('not_run').length) {
     fillSection('attention', make('h3', {}, mark(SHADE.not_run), 'Not run, and why'), causeList('not_run'));
   }

@@ -8,6 +8,7 @@ const FIRST_FAILURE_MAPS = 8;
 
 // "1 of 14 cases: failed", and a line for each other result.
 function describeCell(items) {
+  if (items.length === 1) return `1 case: ${SHADES[items[0].shade].meaning}`;
   return [...groupBy(items, (item) => item.shade)].sort(([a], [b]) => b - a).map(([shade, alike]) =>
     `${shareOf(alike.length, items.length)}: ${SHADES[shade].meaning}`).join('\n');
 }
@@ -17,7 +18,8 @@ function cellButton(label, shade, items, scope) {
   const {name, sign} = SHADES[shade];
   const place = shade > SHADE.works ? {...scope, result: name} : scope;
   const title = `${label}\n${describeCell(items)}`;
-  return make('button', {className: `cell ${name}`, title, ariaLabel: title, tabIndex: -1, onclick: () => goTo(place)}, sign);
+  return make(
+      'button', {className: `cell ${name}`, title, ariaLabel: title, tabIndex: -1, onclick: () => goTo(place)}, sign);
 }
 
 function nearestCell(from, cells, [right, down]) {
@@ -82,11 +84,14 @@ function gridTable(grid, name, first, end) {
   const {axes, rows, notes} = grid;
   const columns = grid.columns.slice(first, end);
   const isUpright = columns.every((text) => text.length <= 2);
-  const table = make('table', {className: 'grid', ariaLabel: grid.title},
-      make('tr', {}, make('td'), make('th', {className: 'axis across', colSpan: columns.length + 1},
-          make('div', {}, `${axes[1]}\u00a0→`))),
-      appendAll(make('tr', {}, make('th', {className: 'axis down'}, make('div', {}, `${axes[0]}\u00a0↓`))), columns.map((text) =>
-        make('th', {scope: 'col'}, isUpright ? text : make('span', {}, text)))));
+  const table = make(
+      'table', {className: 'grid', ariaLabel: grid.title},
+      make(
+          'tr', {}, make('td'),
+          make('th', {className: 'axis across', colSpan: columns.length + 1}, make('div', {}, `${axes[1]}\u00a0→`))),
+      appendAll(
+          make('tr', {}, make('th', {className: 'axis down'}, make('div', {}, `${axes[0]}\u00a0↓`))),
+          columns.map((text) => make('th', {scope: 'col'}, isUpright ? text : make('span', {}, text)))));
   // This column takes what the axis's name needs beyond the cells.
   table.rows[1].append(make('td', {className: 'note'}));
   const lines = rows.map((text) =>
@@ -117,7 +122,8 @@ function fitMap(map, pixels) {
   if (width === map.width) return;
   map.width = width;
   body.replaceChildren();
-  for (let first = 0; first < grid.columns.length; first += width) body.append(gridTable(grid, name, first, first + width));
+  for (let first = 0; first < grid.columns.length; first += width)
+    body.append(gridTable(grid, name, first, first + width));
   makeWalkable(body, shade);
 }
 

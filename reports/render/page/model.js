@@ -10,12 +10,12 @@ if (run.sabotage) {
 
 const probes = new Map(data.probes.map(([name, about, source]) => [name, {about, source}]));
 
-// The members of params and evidence are indexes into the texts, and evidence alternates labels and values.
+// The members of the lists are indexes into the texts. Evidence alternates labels and values.
 const cases = data.cases.map((row) => {
-  const [shade, id, probe, feature, verdict, replay, capability, reason, ending, erratum, params, evidence] = row;
+  const [shade, id, probe, feature, verdict, capability, reason, ending, erratum, replay, params, evidence] = row;
   return {
-    shade, params, evidence, names: [id, probe, feature, verdict], id: texts[id], probe: texts[probe],
-    verdict: texts[verdict], replay: texts[replay], capability: texts[capability], reason: texts[reason],
+    shade, replay, params, evidence, names: [id, probe, feature, verdict], id: texts[id], probe: texts[probe],
+    verdict: texts[verdict], capability: texts[capability], reason: texts[reason],
     ending: texts[ending], erratum: texts[erratum],
   };
 });
@@ -35,7 +35,8 @@ const casesByShade = groupBy(cases, (item) => item.shade);
 const casesByProbe = groupBy(cases, (item) => item.probe);
 const casesThatAre = (name) => casesByShade.get(SHADE[name]) ?? [];
 
-const suiteOf = (item) => item.probe.split('/', 1)[0];
+const suiteOf = ({probe}) => probe.slice(0, probe.indexOf('/'));
+const replayOf = ({replay, id}) => replay.map((index) => texts[index]).join(id);
 const paramsOf = (item) => item.params.map((index) => texts[index]);
 const worstShadeOf = (items) => items.reduce((worst, item) => Math.max(worst, item.shade), 0);
 

@@ -8,14 +8,19 @@ function answersCard() {
   const odd = casesThatAre('disagrees').length;
   const right = cases.filter(({shade, probe}) =>
     shade >= SHADE.works && shade <= SHADE.not_provoked && !probe.startsWith('toolchain/')).length;
-  const isCompilerClear = !cases.some((item) => suiteOf(item) === 'compiler' && item.shade > SHADE.known_issue);
+  const isCompilerClear = !cases.some((item) => item.shade > SHADE.known_issue && suiteOf(item) === 'compiler');
   const details = [
-    ...sentence(run.usedGpu && right, run.sabotage ? `In ${counted(right)} the check caught a planted error.` :
-      `${counted(right)} gave right results on the GPU.`),
+    ...sentence(
+        run.usedGpu && right,
+        run.sabotage ? `In ${counted(right)} the check caught a planted error.` :
+                       `${counted(right)} gave right results on the GPU.`),
     ...sentence(!run.usedGpu, 'No kernel ran on a GPU, so this says nothing about one.'),
     ...sentence(odd, resultLink('disagrees', counted(odd)), ' ended wrongly or unexpectedly, without failing the run.'),
-    ...sentence(run.newMiscompilations, `The compiler's test found ${counted(run.newMiscompilations, 'new kind')} of wrong result.`),
-    ...sentence(run.programs && !run.newMiscompilations && !run.sabotage && isCompilerClear,
+    ...sentence(
+        run.newMiscompilations,
+        `The compiler's test found ${counted(run.newMiscompilations, 'new kind')} of wrong result.`),
+    ...sentence(
+        run.programs && !run.newMiscompilations && !run.sabotage && isCompilerClear,
         `${counted(run.programs, 'generated program')} showed no new compiler fault.`),
   ];
   if (failed.length) {
@@ -40,7 +45,7 @@ function speedCard() {
 
 function knownFaultsCard() {
   const known = casesThatAre('known_issue');
-  if (!known.length) return ['plain', 'None seen', ['No case of this run met a fault that is already known.']];
+  if (!known.length) return ['plain', 'None seen', ['No result of this run was put down to a known fault.']];
   const errata = new Set(known.map((item) => item.erratum).filter(Boolean)).size;
   const listedByUser = known.filter((item) => !item.erratum).length;
   return ['plain', link({at: 'known'}, errata ? `${number(errata)} seen` : counted(listedByUser)), [
@@ -50,32 +55,45 @@ function knownFaultsCard() {
 }
 
 function gapsCard() {
-  const [unrun, unsupported, unprovoked] = ['not_run', 'unsupported', 'not_provoked'].map((name) => casesThatAre(name).length);
+  const [unrun, unsupported, unprovoked] =
+      ['not_run', 'unsupported', 'not_provoked'].map((name) => casesThatAre(name).length);
   const total = unrun + unsupported + unprovoked;
   if (!total) return ['plain', 'None skipped', ['Every case that was selected has a result.']];
-  return [unrun ? 'warn' : 'plain', counted(total), [
-    ...sentence(unrun, resultLink('not_run', number(unrun)), ' did not run.'),
-    ...sentence(unsupported, link({at: 'unsupported'}, `${number(unsupported)} unsupported`), ': not available in this run.'),
-    ...sentence(unprovoked, resultLink('not_provoked', `${number(unprovoked)} not provoked`),
-        ': right, but no evidence for the memory ordering under test.')]];
+  return [
+    unrun ? 'warn' : 'plain', counted(total),
+    [
+      ...sentence(unrun, resultLink('not_run', number(unrun)), ' did not run.'),
+      ...sentence(
+          unsupported, link({at: 'unsupported'}, `${number(unsupported)} unsupported`), ': not available in this run.'),
+      ...sentence(
+          unprovoked, resultLink('not_provoked', `${number(unprovoked)} not provoked`),
+          ': right, but no evidence for the memory ordering under test.')
+    ]
+  ];
 }
 
 function nextStep() {
   if (casesThatAre('fail').length) {
-    return ['Run a failure\'s command, below, to see whether it fails again. If it does, this writes the text of a bug report:',
-      command('gb10-cts render report.json -o issue.md')];
+    return [
+      'Run a failure\'s command, below. If it fails again, this writes the text of a bug report:',
+      command('gb10-cts render report.json -o issue.md')
+    ];
   }
-  if (run.verdict === 'incomplete') return ['Remove the cause that this page names, and run it again. Do not count this run as a pass.'];
-  if (!run.usedGpu) return ['To test a GPU, run this on the machine that has it:', command('gb10-cts run --report report.json')];
+  if (run.verdict === 'incomplete')
+    return ['Remove the cause that this page names, and run it again. Do not count this run as a pass.'];
+  if (!run.usedGpu)
+    return ['To test a GPU, run this on the machine that has it:', command('gb10-cts run --report report.json')];
   if (run.health === 'degraded' || run.xids) return ['Read the remarks under ', link({at: 'health'}, 'Health'), '.'];
-  if (casesThatAre('disagrees').length) return ['Read the unexpected results under ', link({at: 'attention'}, 'Needs attention'), '.'];
+  if (casesThatAre('disagrees').length)
+    return ['Read the unexpected results under ', link({at: 'attention'}, 'Needs attention'), '.'];
   if (run.health === 'busy') return ['To have the speed judged, run it again when nothing else is running.'];
   return ['None. Nothing in this run calls for action.'];
 }
 
 function drawOverview() {
   appendAll(byId('caveats'), data.caveats.map((caveat) => make('li', {}, caveat)));
-  const cards = {'Results': answersCard(), 'Speed': speedCard(), 'Known faults': knownFaultsCard(), 'Not checked': gapsCard()};
+  const cards =
+      {'Results': answersCard(), 'Speed': speedCard(), 'Known faults': knownFaultsCard(), 'Not checked': gapsCard()};
   byId('overview').append(...Object.entries(cards).map(([title, [tone, headline, details]]) =>
     make('div', {className: `card ${tone}`}, aside(title), make('strong', {}, headline), make('p', {}, ...details))));
   byId('next').append(make('b', {}, 'Next step: '), ...nextStep());

@@ -1,6 +1,6 @@
 // Draws the page. reports/render/html.cpp joins the scripts, with this one last.
 
-// Measured first, while there is little to lay out.
+// First, so that the window's width is measured while there is little to lay out.
 drawMaps(mapPixels());
 drawOverview();
 drawAttention();

@@ -81,7 +81,8 @@ function search(items, query) {
   const instruction = words.find(isInstruction);
   if (found.length === 0 && instruction) {
     const closest = closestTo(instruction, withAll(words.filter((word) => word !== instruction)));
-    if (closest.length) return {found: closest, remark: 'No case here has that exact instruction. These are the closest.'};
+    if (closest.length)
+      return {found: closest, remark: 'No case here has that exact instruction. These are the closest.'};
   }
   const remarks = words.filter((word) => OTHER_NAMES.has(word)).map((word) =>
     `"${word}" also finds ${OTHER_NAMES.get(word).join(' and ')}.`);

@@ -2,27 +2,57 @@
 
 // In the order of Shade in reports/render/grid.h.
 const SHADES = [
-  {name: 'unsupported', sign: '', meaning: 'unsupported here',
-    detail: 'This GPU or toolkit does not offer what the case needs. That is no failure.'},
-  {name: 'refused', sign: '–', meaning: 'refused, as expected',
-    detail: 'The compiler or driver turned the request down, and that was expected.'},
-  {name: 'accepted', sign: '○', meaning: 'accepted, no output checked',
-    detail: 'It compiled, loaded or answered, but no output of a kernel was checked.'},
-  {name: 'works', sign: '', meaning: 'checked and right',
-    detail: 'It ran on the GPU, and what came back was right.'},
-  {name: 'routine', sign: 'r', meaning: 'through a driver routine',
-    detail: 'The compiler replaced the instruction with a call into the driver, which can be far slower.'},
-  {name: 'not_provoked', sign: '~', meaning: 'right, but not provoked',
+  {
+    name: 'unsupported',
+    sign: '',
+    meaning: 'unsupported here',
+    detail: 'This GPU or toolkit does not offer what the case needs. That is no failure.'
+  },
+  {
+    name: 'refused',
+    sign: '–',
+    meaning: 'refused, as expected',
+    detail: 'The compiler or driver turned the request down, and that was expected.'
+  },
+  {
+    name: 'accepted',
+    sign: '○',
+    meaning: 'accepted, no output checked',
+    detail: 'It compiled, loaded or answered, but no output of a kernel was checked.'
+  },
+  {name: 'works', sign: '', meaning: 'checked and right', detail: 'It ran on the GPU, and what came back was right.'},
+  {
+    name: 'routine',
+    sign: 'r',
+    meaning: 'through a driver routine',
+    detail: 'The compiler replaced the instruction with a call into the driver, which can be far slower.'
+  },
+  {
+    name: 'not_provoked',
+    sign: '~',
+    meaning: 'right, but not provoked',
     detail: 'The output was right, but a copy without the ordering under test did not go wrong often enough, ' +
-      'so this is no evidence for that ordering.'},
-  {name: 'known_issue', sign: 'k', meaning: 'known to go wrong',
-    detail: 'It went wrong in a way that is already known, so it does not fail the run.'},
-  {name: 'not_run', sign: '·', meaning: 'not run',
-    detail: 'It was planned but has no result, so nothing is known of it.'},
-  {name: 'disagrees', sign: '?', meaning: 'unexpected or wrong, not failed',
-    detail: 'It went wrong or ended otherwise than expected, but the expectation is too uncertain here to fail the run.'},
-  {name: 'fail', sign: '×', meaning: 'failed',
-    detail: 'It did not do what it must, and that fails the run.'},
+        'so this is no evidence for that ordering.'
+  },
+  {
+    name: 'known_issue',
+    sign: 'k',
+    meaning: 'known to go wrong',
+    detail: 'It went wrong in a way that is already known, so it does not fail the run.'
+  },
+  {
+    name: 'not_run',
+    sign: '·',
+    meaning: 'not run',
+    detail: 'It was planned but has no result, so nothing is known of it.'
+  },
+  {
+    name: 'disagrees',
+    sign: '?',
+    meaning: 'unexpected or wrong, not failed',
+    detail: 'It went wrong or ended otherwise than expected, but the expectation is too uncertain here to fail the run.'
+  },
+  {name: 'fail', sign: '×', meaning: 'failed', detail: 'It did not do what it must, and that fails the run.'},
 ];
 const SHADE = Object.fromEntries(SHADES.map(({name}, index) => [name, index]));
 
@@ -53,11 +83,19 @@ const EVIDENCE_LABELS = new Map(Object.entries({
 const GLOSSARY = [
   ['case', 'One test with one set of parameters.'],
   ['probe, suite', 'A probe is one check, run as many cases. A suite holds the probes of one subject.'],
-  ['basis', 'On whose word a result is expected: vendor_doc (NVIDIA\'s manuals), reference (a CPU model), ' +
-    'receipt (a published result), measured (seen on this kind of GPU), user (your probe file), inferred ' +
-    '(reasoned from other evidence) or claim (somebody\'s unconfirmed word).', /\bbasis\b|\((vendor_doc|inferred|claim)[:,]/],
-  ['binds', 'An expectation binds if it is certain enough, for this GPU and driver, to fail the run. ' +
-    'One that is inferred or claimed does not.', /\bbinds?\b/],
+  [
+    'basis',
+    'On whose word a result is expected: vendor_doc (NVIDIA\'s manuals), reference (a CPU model), ' +
+        'receipt (a published result), measured (seen on this kind of GPU), user (your probe file), inferred ' +
+        '(reasoned from other evidence) or claim (somebody\'s unconfirmed word).',
+    /\bbasis\b|\((vendor_doc|inferred|claim)[:,]/
+  ],
+  [
+    'binds',
+    'An expectation binds if it is certain enough, for this GPU and driver, to fail the run. ' +
+        'One that is inferred or claimed does not.',
+    /\bbinds?\b/
+  ],
   ['observed', 'The verdict of a case whose expectation does not bind: it is recorded, and is neither pass nor fail.'],
   ['erratum', 'A known fault of NVIDIA\'s GPU, driver or toolkit, recognised by its exact wrong result.', /\berrat/i],
   ['not provoked', SHADES[SHADE.not_provoked].detail],
@@ -68,7 +106,8 @@ const GLOSSARY = [
   ['Xid', 'A numbered error that the driver logs for the GPU, whichever program caused it.'],
 ];
 
-const number = (count) => count.toLocaleString('en-US');
+// toLocaleString() is too slow for the titles of thousands of cells.
+const number = (count) => (count < 1000 ? `${count}` : `${count}`.replace(/\B(?=(\d{3})+$)/g, ','));
 const counted = (count, noun = 'case') => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
 const shareOf = (part, whole) => (part === whole ? counted(whole) : `${number(part)} of ${counted(whole)}`);
 const shortened = (text, length) => (text.length > length ? `${text.slice(0, length)}…` : text);
@@ -78,6 +117,6 @@ function describeEnding(ending) {
   const [outcome, stage, ...rest] = ending.split(' ');
   const error = rest.join(' ');
   const place = outcome === 'ok' || outcome === 'wrong_output' ? '' : STAGES.get(stage);
-  const what = outcome === 'ok' && stage === 'compare' ? 'went through' : OUTCOMES.get(outcome) ?? outcome;
+  const what = outcome === 'ok' && stage === 'compare' ? 'ran to its end' : OUTCOMES.get(outcome) ?? outcome;
   return [what, place, error && `(${error})`].filter(Boolean).join(' ');
 }
