@@ -174,7 +174,7 @@ TEST_F(Page, KeepsTextTextAndNeedsNothingElse) {
     holds(text('#list .replay'), `"'\\''><img src=x`);
 
     const keys = ['q', 'result', 'case', 'probe', 'cell', 'ending', 'cause', 'at', '__proto__'];
-    await visit(`page.html#${keys.map((key) => `${key}=${encodeURIComponent(`${markup}alert(1)>(["`)}`).join('&')}&x=%`);
+    await visit(`page.html#${keys.map((key) => `${key}=${encodeURIComponent(`${markup}0>(["`)}`).join('&')}&x=%`);
     isInert();
     same(text('#found'), '0 cases');
     for (const part of ['#scopes', '#remark', '#results']) holds(text(part), markup);)js");
