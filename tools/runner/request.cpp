@@ -14,7 +14,8 @@ std::string WorkerRequest::toJsonText() const {
                    {"lacks_driver_facts", lacksDriverFacts},
                    {"report", report},
                    {"inputs", toJson(inputs)},
-                   {"capture_folder", captureFolder}});
+                   {"capture_folder", captureFolder},
+                   {"only_fills_cache", onlyFillsCache}});
 }
 
 WorkerRequest WorkerRequest::read(const std::string& path) {
@@ -27,7 +28,8 @@ WorkerRequest WorkerRequest::read(const std::string& path) {
           root.at("lacks_driver_facts").boolean(),
           root.at("report").text(),
           readFields(root.at("inputs")),
-          root.at("capture_folder").text()};
+          root.at("capture_folder").text(),
+          root.at("only_fills_cache").boolean()};
 }
 
 }  // namespace gb10

@@ -16,6 +16,7 @@
 #include "tools/bundle/capture/recorder.h"
 #include "tools/runner/request.h"
 #include "tools/worker/case_journal.h"
+#include "tools/worker/compile_ahead.h"
 #include "tools/worker/modes.h"
 #include "tools/worker/run_inputs.h"
 
@@ -143,12 +144,13 @@ void runCase(const PlannedCase& planned, Workbench& bench, JournalWriter& journa
   journal.environment(factsOf(bench));
   if (bench.nvml) watchXids(*bench.nvml, journal);
   journal.heartbeat();
-  if (request.prepares)
-    prepare(selection(), bench, [&](size_t done, size_t total) { journal.compiled(done, total); });
-
-  caseRunner() = [&](const PlannedCase& planned) { runCase(planned, bench, journal); };
   GTEST_FLAG_SET(catch_exceptions, false);
   if (request.settings.shuffle) GTEST_FLAG_SET(shuffle, true);
+  CompileAhead compileAhead(request, bench, journal);
+  caseRunner() = [&](const PlannedCase& planned) {
+    compileAhead.reach(planned.probe->suite);
+    runCase(planned, bench, journal);
+  };
   testing::InitGoogleTest();
   registerLateCases();
   testing::TestEventListeners& printers = testing::UnitTest::GetInstance()->listeners();
@@ -187,6 +189,10 @@ void serveRequest(const std::string& requestFile) {
   });
   const WorkerRequest request = WorkerRequest::read(requestFile);
   runSettings() = request.settings;
+  if (request.onlyFillsCache) {
+    fillCache(request);
+    leave(0);
+  }
   try {
     serve(request);
   } catch (const EnvironmentError& error) {

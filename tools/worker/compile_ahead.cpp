@@ -1,0 +1,73 @@
+#include "tools/worker/compile_ahead.h"
+
+#include <csignal>
+#include <utility>
+
+#include <fcntl.h>
+#include <gtest/gtest.h>
+#include <sys/resource.h>
+
+#include "support/descriptor.h"
+
+namespace gb10 {
+
+CompileAhead::CompileAhead(const WorkerRequest& request, const Workbench& bench,
+                           JournalWriter& journal)
+    : bench_(bench), journal_(journal) {
+  if (!request.prepares) return;
+  for (const PlannedCase& planned : selection()) uncompiled_.insert(planned.probe->suite);
+  // Otherwise there is no time between the suites' first cases to compile in.
+  if (bench.device && uncompiled_.size() > 1 && !GTEST_FLAG_GET(shuffle)) {
+    startHelper(request);
+  } else {
+    uncompiled_.clear();
+    compile(selection());
+  }
+}
+
+void CompileAhead::reach(const std::string& suite) {
+  if (suite == current_) return;
+  current_ = suite;
+  // Side by side, the two would compile the same kernels.
+  signalHelper(SIGSTOP);
+  if (uncompiled_.erase(suite) > 0) {
+    std::vector<PlannedCase> cases;
+    for (const PlannedCase& planned : selection()) {
+      if (planned.probe->suite == suite) cases.push_back(planned);
+    }
+    compile(cases);
+  }
+  // Speeds are measured on a machine that does nothing else.
+  if (suite != "health") signalHelper(SIGCONT);
+}
+
+void CompileAhead::compile(const std::vector<PlannedCase>& cases) {
+  prepare(cases, bench_, [&](size_t done, size_t total) { journal_.compiled(done, total); });
+}
+
+void CompileAhead::startHelper(WorkerRequest request) {
+  request.onlyFillsCache = true;
+  request.settings.offline = true;
+  request.settings.target = bench_.target.name();
+  // Users' kernels were compiled for the plan.
+  request.settings.probes.clear();
+  std::erase_if(request.cases, [](const std::string& id) { return id.starts_with("user/"); });
+  const Path file = folder_.emplace().path() / "request.json";
+  writeFileAtomically(file, request.toJsonText(), Durability::kUnsynced);
+  const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
+  helper_.emplace(
+      std::vector<std::string>{programFolder() / "gb10-cts-suites", "--request=" + file.string()},
+      ProcessOptions(), nowhere.get(), nowhere.get());
+}
+
+void CompileAhead::signalHelper(int signal) const {
+  if (helper_) kill(helper_->pid(), signal);
+}
+
+void fillCache(const WorkerRequest& request) {
+  constexpr int kLowestPriority = 19;
+  setpriority(PRIO_PROCESS, 0, kLowestPriority);
+  prepare(findCases(request.cases), Workbench({.needsGpu = false}));
+}
+
+}  // namespace gb10

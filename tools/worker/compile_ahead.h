@@ -1,0 +1,42 @@
+// Has each suite's kernels compiled before its first case. Cases leave most cores idle, so a helper
+// process fills the disk cache for later suites meanwhile. It is no thread, because a compiler that
+// crashed in it would be blamed on the case in flight. Nothing waits for it or needs it.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "fixtures/probe/execution.h"
+#include "reports/journal.h"
+#include "support/files.h"
+#include "support/process.h"
+#include "tools/runner/request.h"
+
+namespace gb10 {
+
+class CompileAhead {
+ public:
+  /// For the cases of selection().
+  CompileAhead(const WorkerRequest& request, const Workbench& bench, JournalWriter& journal);
+
+  /// Call it before each case.
+  void reach(const std::string& suite);
+
+ private:
+  void compile(const std::vector<PlannedCase>& cases);
+  void startHelper(WorkerRequest request);
+  void signalHelper(int signal) const;
+
+  const Workbench& bench_;
+  JournalWriter& journal_;
+  std::string current_;
+  std::set<std::string> uncompiled_;
+  std::optional<TemporaryFolder> folder_;
+  std::optional<Child> helper_;
+};
+
+/// What the helper does.
+void fillCache(const WorkerRequest& request);
+
+}  // namespace gb10
