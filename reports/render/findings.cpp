@@ -90,7 +90,7 @@ SummaryLine answers(const Report& report) {
             Tone::kWarning};
   return {"Answers",
           fmt::format("Right in {}{}.", counted(right, "checked case"),
-                      hasExceptions ? ", but for the known faults and notes below" : ""),
+                      hasExceptions ? ", but for the exceptions below" : ""),
           Tone::kGood};
 }
 

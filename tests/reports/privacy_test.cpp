@@ -185,7 +185,7 @@ TEST(Terminal, GetsNoEscapeFromAReportAKnownIssueOrACompiler) {
       R"({"format_version": 1, "source": "k.cu", "kernel": "k", "arguments": [{"name": "o", "type": "u32", "count": 1, "expect": 1}]})");
   for (const char* const command :
        {"gb10-cts merge planted.json -o m.json",
-        "gb10-cts run --filter '*Baseline.*' --known-issues known.json",
+        "gb10-cts run --filter '*Baseline.*' --known-issues known.json --details",
         "gb10-cts run --known-issues bad.json", "gb10-cts run --probe p.json",
         "gb10-cts-suites --probe p.json", "gb10-cts-suites --known-issues bad.json"}) {
     const ProcessResult ran =

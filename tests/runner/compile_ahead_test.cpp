@@ -14,7 +14,7 @@
 namespace gb10 {
 namespace {
 
-constexpr std::string_view kLaterCases = "warp/Kernels.Compile/*lanes*";
+constexpr std::string_view kLaterCases = "warp/Kernels.Compile/WarpLanes";
 
 std::string firstLineOf(const std::string& file) {
   return runProcess({"head", "-n", "1", file}).output;

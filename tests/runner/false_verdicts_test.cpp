@@ -166,7 +166,8 @@ TEST_F(Verdicts, OutputsGoWhereTheirNamesSay) {
                                      buildFolder() / "bin/gb10-cts"});
   ASSERT_EQ(ran.status.code, 0) << ran.errors;
   EXPECT_EQ(
-      box.run({"grep", "-cE", "^(earlier|# gb10-cts: pass|\"schema_version\": 1,)$", "log"}).output,
+      box.run({"grep", "-cE", "^(earlier|# gb10-cts: pass on .*|\"schema_version\": 1,)$", "log"})
+          .output,
       "5\n");
   EXPECT_FALSE(exists(box.path("-")));
 }

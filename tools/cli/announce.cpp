@@ -8,6 +8,7 @@
 #include "reports/render/details.h"
 #include "reports/render/summary.h"
 #include "support/files.h"
+#include "support/redaction.h"
 #include "support/terminal.h"
 #include "support/text.h"
 
@@ -53,10 +54,12 @@ void announceFullReplay(const Report& report, const RunSettings& given) {
   for (std::string* const path : {&local.settings.ptxas, &local.settings.ssmLibrary})
     *path = withTilde(*path);
   for (std::string& path : local.settings.probes) path = withTilde(path);
-  if (local.replayCommand(*failed) == report.replayCommand(*failed)) return;
+  const std::string command = local.replayCommand(*failed);
+  const bool namesOwner = redacted(command) != withoutSecrets(command);
+  if (namesOwner || command == report.replayCommand(*failed)) return;
   printTo(stderr,
           "A report leaves out the folders of your files. With them, the first replay is:\n  {}\n",
-          local.replayCommand(*failed));
+          command);
 }
 
 Exit exitOf(RunVerdict verdict) {
