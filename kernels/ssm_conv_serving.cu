@@ -17,26 +17,30 @@ namespace gb10 {
     __VA_ARGS__(args);                                                                       \
   }
 
-#define GB10_SERVING_WIDTH(name, Type, width)                                                  \
-  GB10_SERVING_KERNEL(                                                                         \
-      update_rows_##name, Type, kConvBlockThreads, 1024,                                       \
-      convUpdate<Type, width, kTiles.stepLanes, kConvUpdateSeqs, ConvStateAccess::kRows>)      \
-  GB10_SERVING_KERNEL(update_scalar_##name, Type, kConvBlockThreads, 1536,                     \
-                      convUpdate<Type, width, 1, 1, ConvStateAccess::kElements>)               \
-  GB10_SERVING_KERNEL(steps_vector_##name, Type, kConvBlockThreads, 768,                       \
-                      convStep<Type, width, kTiles.stepLanes>)                                 \
-  GB10_SERVING_KERNEL(steps_scalar_##name, Type, kConvBlockThreads, 1024,                      \
-                      convStep<Type, width, 1>)                                                \
-  GB10_SERVING_KERNEL(packed_##name, Type, kConvBlockThreads, 1024,                            \
-                      convPacked<Type, width, kTiles.packedLanes, kTiles.packedTokens>)        \
-  GB10_SERVING_KERNEL(time_even_##name, Type, kConvBlockThreads, 1536,                         \
-                      convAlongTime<Type, width, kConvEvenSpans, true>)                        \
-  GB10_SERVING_KERNEL(time_ragged_##name, Type, kConvBlockThreads, 1024,                       \
-                      convAlongTime<Type, width, kConvRaggedSpans, false>)                     \
-  GB10_SERVING_KERNEL(transpose_##name, Type, kConvTiles<sizeof(Type::Code)>.transposeThreads, \
-                      1536,                                                                    \
-                      convTransposing<Type, width, kTiles.transposeLanes, kTiles.transposeRun, \
-                                      kTiles.transposeColumns, kTiles.transposeThreads>)
+#define GB10_SERVING_TRANSPOSE(block, name, Type, width)                                      \
+  GB10_SERVING_KERNEL(transpose_##block##_##name, Type,                                       \
+                      kConvTiles<sizeof(Type::Code)>.block.threads, 1536,                     \
+                      convTransposing<Type, width, kTiles.transposeRun, kTiles.block.columns, \
+                                      kTiles.block.threads>)
+
+#define GB10_SERVING_WIDTH(name, Type, width)                                             \
+  GB10_SERVING_KERNEL(                                                                    \
+      update_rows_##name, Type, kConvBlockThreads, 1024,                                  \
+      convUpdate<Type, width, kTiles.stepLanes, kConvUpdateSeqs, ConvStateAccess::kRows>) \
+  GB10_SERVING_KERNEL(update_scalar_##name, Type, kConvBlockThreads, 1536,                \
+                      convUpdate<Type, width, 1, 1, ConvStateAccess::kElements>)          \
+  GB10_SERVING_KERNEL(steps_vector_##name, Type, kConvBlockThreads, 768,                  \
+                      convStep<Type, width, kTiles.stepLanes>)                            \
+  GB10_SERVING_KERNEL(steps_scalar_##name, Type, kConvBlockThreads, 1024,                 \
+                      convStep<Type, width, 1>)                                           \
+  GB10_SERVING_KERNEL(packed_##name, Type, kConvBlockThreads, 1024,                       \
+                      convPacked<Type, width, kTiles.packedLanes, kTiles.packedTokens>)   \
+  GB10_SERVING_KERNEL(time_even_##name, Type, kConvBlockThreads, 1536,                    \
+                      convAlongTime<Type, width, kConvEvenSpans, true>)                   \
+  GB10_SERVING_KERNEL(time_ragged_##name, Type, kConvBlockThreads, 1024,                  \
+                      convAlongTime<Type, width, kConvRaggedSpans, false>)                \
+  GB10_SERVING_TRANSPOSE(wide, name, Type, width)                                         \
+  GB10_SERVING_TRANSPOSE(narrow, name, Type, width)
 
 // A state of one row is the same either way round, so a width of 2 does without this kernel.
 #define GB10_SERVING_WIDER(name, Type, width)                \

@@ -3,22 +3,28 @@
 
 namespace gb10 {
 
+/// A block of the conv from time to channels: its threads along the channels, and in all.
+struct ConvTransposeBlock {
+  unsigned columns;
+  unsigned threads;
+};
+
 /// The sizes that depend on the bytes of an element. Lanes are a thread's neighbouring channels.
 struct ConvTiles {
   unsigned stepLanes;
   unsigned packedLanes;
   unsigned packedTokens;
-  unsigned transposeLanes;
-  /// A thread's tokens, and a block's threads along the channels and in all.
+  /// A thread's tokens.
   unsigned transposeRun;
-  unsigned transposeColumns;
-  unsigned transposeThreads;
+  ConvTransposeBlock wide;
+  ConvTransposeBlock narrow;
 };
 
 template <unsigned kElementBytes>
-constexpr ConvTiles kConvTiles =
-    kElementBytes == 4 ? ConvTiles{2, 2, 8, 2, 4, 16, 256} : ConvTiles{4, 4, 6, 2, 8, 16, 128};
+constexpr ConvTiles kConvTiles = kElementBytes == 4 ? ConvTiles{2, 2, 8, 4, {16, 256}, {8, 256}}
+                                                    : ConvTiles{4, 4, 6, 8, {16, 256}, {8, 128}};
 
+constexpr unsigned kConvTransposeLanes = 2;
 constexpr unsigned kConvUpdateSeqs = 2;
 constexpr unsigned kConvStepTokensAhead = 4;
 

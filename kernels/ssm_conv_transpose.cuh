@@ -10,21 +10,22 @@
 
 namespace gb10 {
 
-inline __device__ void startCopy(uint4* to, const void* from) {
-  asm volatile("cp.async.cg.shared.global.L2::256B [%0], [%1], 16;" ::"r"(sharedAddress(to)),
-               "l"(__cvta_generic_to_global(from))
-               : "memory");
-}
-
-/// Reads only the first few of a span's bytes.
+/// Reads only the first `bytes` of a span.
 inline __device__ void startCopy(uint4* to, const void* from, unsigned bytes) {
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(sharedAddress(to)),
                "l"(__cvta_generic_to_global(from)), "r"(bytes)
                : "memory");
 }
 
-template <class Type, int kWidth, int kLanes, int kRun, int kColumns, int kThreads>
+inline __device__ void startCopy(uint4* to, const void* from) {
+  asm volatile("cp.async.cg.shared.global.L2::256B [%0], [%1], 16;" ::"r"(sharedAddress(to)),
+               "l"(__cvta_generic_to_global(from))
+               : "memory");
+}
+
+template <class Type, int kWidth, int kRun, int kColumns, int kThreads>
 class TransposedTile {
+  static constexpr int kLanes = kConvTransposeLanes;
   using Code = typename Type::Code;
   using Row = Pack<Type, kLanes>;
   static constexpr int kHistory = kWidth - 1;
@@ -39,45 +40,50 @@ class TransposedTile {
  public:
   static constexpr int kSharedSpans = kColumns * kSpansInColumn;
 
-  __device__ TransposedTile(const ConvArgs& args, const Sequence& sequence, uint4* shared)
+  __device__ TransposedTile(const ConvArgs& args, uint4* shared)
       : args_(args),
-        sequence_(sequence),
         shared_(shared),
         firstToken_(convBlockY(args) * kTokens),
         firstChannel_(blockIdx.x * kChannels),
-        corner_(convElements<Type>(args.input) + sequence.input +
+        corner_(convElements<Type>(args.input) + convBlockZ(args) * args.inputSeqStride +
                 firstChannel_ * args.inputChannelStride + firstToken_ - kHistory) {}
 
   __device__ void run() const {
-    startCopies();
+    // All else is worked out while the copies are under way.
+    isInner() ? startCopies<true>() : startCopies<false>();
+    const auto sequence = Sequence::at<true>(args_, convBlockZ(args_));
     const unsigned column = threadIdx.x % kColumns;
     const int start = threadIdx.x / kColumns * kRun;
     const int token = firstToken_ + start;
     const unsigned channel = firstChannel_ + column * kLanes;
-    const bool isInside = channel < args_.channels && token < static_cast<int>(sequence_.length);
-    Taps<Type, kWidth, kLanes> taps(args_, isInside ? channel : 0);
+    const bool isLive = sequence.isLive && channel < args_.channels;
+    Taps<Type, kWidth, kLanes> taps(args_, isLive ? channel : 0);
     Row history[kHistory] = {};
     const bool startsFromState = token == 0 && args_.historyInState;
-    if (isInside && startsFromState) exchangeState(channel, history);
+    if (isLive && startsFromState) exchangeState(sequence, channel, history);
+    const Code* codes[kLanes];
+#pragma unroll
+    for (int lane = 0; lane < kLanes; ++lane) {
+      const unsigned row = column * kLanes + lane;
+      codes[lane] = reinterpret_cast<const Code*>(sharedRow(row)) + leadOf(row) + start;
+    }
+    const int count = isLive ? args_.tokens - token : 0;
+    auto* output = convElements<Type>(args_.output) + sequence.output +
+                   token * args_.outputTokenStride + channel;
     taps.widen();
     asm volatile("cp.async.wait_all;" ::: "memory");
     __syncthreads();
-    if (!isInside) return;
+    if (count <= 0) return;
 
     float inputs[kLanes][kHistory + kRun];
 #pragma unroll
     for (int lane = 0; lane < kLanes; ++lane) {
-      const unsigned row = column * kLanes + lane;
-      const Code* codes = reinterpret_cast<const Code*>(sharedRow(row)) + leadOf(row) + start;
 #pragma unroll
       for (int at = 0; at < kHistory + kRun; ++at) {
-        inputs[lane][at] = Type::widen(codes[at], 0);
+        inputs[lane][at] = Type::widen(codes[lane][at], 0);
         if (at < kHistory && startsFromState) inputs[lane][at] = history[at].at(lane);
       }
     }
-    const int count = sequence_.length - token;
-    auto* output = convElements<Type>(args_.output) + sequence_.output +
-                   token * args_.outputTokenStride + channel;
 #pragma unroll
     for (int at = 0; at < kRun; ++at) {
       float outputs[kLanes];
@@ -100,52 +106,56 @@ class TransposedTile {
   __device__ int leadOf(unsigned row) const {
     return reinterpret_cast<uint64_t>(inputRow(row)) / sizeof(Code) % kSpan;
   }
+  __device__ const uint4* inputSpans(unsigned row) const {
+    const uint64_t address = reinterpret_cast<uint64_t>(inputRow(row));
+    return reinterpret_cast<const uint4*>(address / kConvSpanBytes * kConvSpanBytes);
+  }
   __device__ uint4* sharedRow(unsigned row) const {
-    return shared_ + row / kLanes * kSpansInColumn + row % kLanes * kSpansInRow;
+    return shared_ + row * kSpansInRow + row / kLanes * (kSpansInColumn - kLanes * kSpansInRow);
   }
 
-  /// A thread's rows lie kSpan apart, so they all have the same lead.
+  /// The input's rows hold these tokens, counted from the tile's first, without the last.
+  __device__ int oldestToken() const {
+    return (args_.historyInState ? 0 : -kHistory) - firstToken_;
+  }
+  __device__ int endToken() const { return args_.tokens - firstToken_; }
+
+  /// Whether no span of the tile needs a check, whatever its row's lead is.
+  __device__ bool isInner() const {
+    return firstChannel_ + kChannels <= args_.channels && oldestToken() <= -kHistory &&
+           endToken() + kHistory >= kSpansInRow * kSpan;
+  }
+
+  /// Neighbouring threads take neighbouring spans, so that no sector is asked for twice.
+  template <bool kIsInner>
   __device__ void startCopies() const {
-    constexpr unsigned kAlongRow = kThreads / kSpan;
-    const unsigned firstRow = threadIdx.x / kAlongRow;
-    const int firstInInput = args_.historyInState ? 0 : -kHistory;
-    const int tokensLeft = sequence_.length - firstToken_;
+    constexpr unsigned kSpans = kChannels * kSpansInRow;
 #pragma unroll
-    for (unsigned first = 0; first < kSpansInRow; first += kAlongRow) {
-      const unsigned span = first + threadIdx.x % kAlongRow;
-      const int offset = span * kSpan - leadOf(firstRow);
-      const int token = offset - kHistory;
-      if (token >= min(tokensLeft, kTokens) || firstToken_ + token + kSpan <= firstInInput)
+    for (unsigned first = 0; first < kSpans; first += kThreads) {
+      const unsigned row = (first + threadIdx.x) / kSpansInRow;
+      const unsigned span = (first + threadIdx.x) % kSpansInRow;
+      if (first + kThreads > kSpans && row >= kChannels) break;
+      if (kIsInner) {
+        startCopy(sharedRow(row) + span, inputSpans(row) + span);
         continue;
-      if (token + kSpan <= tokensLeft) {
-        copyRows(firstRow, span, offset);
-      } else {
-        copyRows(firstRow, span, offset, (tokensLeft - token) * sizeof(Code));
       }
-    }
-  }
-
-  template <class... Bytes>
-  __device__ void copyRows(unsigned firstRow, unsigned span, int offset, Bytes... bytes) const {
-    const int rowsLeft = min(args_.channels - firstChannel_, kChannels) - firstRow;
-    const Code* from = inputRow(firstRow) + offset;
-#pragma unroll
-    for (int row = 0; row < kChannels; row += kSpan) {
-      uint4* const to = sharedRow(firstRow) + row / kLanes * kSpansInColumn + span;
-      if (row < rowsLeft) startCopy(to, from, bytes...);
-      from += kSpan * args_.inputChannelStride;
+      const int token = span * kSpan - leadOf(row) - kHistory;
+      const int elements = min(endToken() - token, kSpan);
+      if (firstChannel_ + row < args_.channels && elements > 0 && token + kSpan > oldestToken())
+        startCopy(sharedRow(row) + span, inputSpans(row) + span, elements * sizeof(Code));
     }
   }
 
   /// The sequence has at least kHistory tokens.
-  __device__ void exchangeState(unsigned channel, Row (&history)[kHistory]) const {
-    const State<Type, kHistory, kLanes> state(args_, sequence_, channel);
+  __device__ void exchangeState(const Sequence& sequence, unsigned channel,
+                                Row (&history)[kHistory]) const {
+    const State<Type, kHistory, kLanes> state(args_, sequence, channel);
     state.load(history);
     if (!args_.finalState) return;
     Row tail[kHistory] = {};
 #pragma unroll
     for (int lane = 0; lane < kLanes; ++lane) {
-      const Code* codes = inputRow(channel - firstChannel_ + lane) + sequence_.length;
+      const Code* codes = inputRow(channel - firstChannel_ + lane) + sequence.length;
 #pragma unroll
       for (int row = 0; row < kHistory; ++row) tail[row].putCode(lane, codes[row]);
     }
@@ -153,7 +163,6 @@ class TransposedTile {
   }
 
   const ConvArgs& args_;
-  const Sequence& sequence_;
   uint4* const shared_;
   const int firstToken_;
   const unsigned firstChannel_;
@@ -161,12 +170,11 @@ class TransposedTile {
   const Code* const corner_;
 };
 
-template <class Type, int kWidth, int kLanes, int kRun, int kColumns, int kThreads>
+template <class Type, int kWidth, int kRun, int kColumns, int kThreads>
 __device__ void convTransposing(const ConvArgs& args) {
-  using Tile = TransposedTile<Type, kWidth, kLanes, kRun, kColumns, kThreads>;
+  using Tile = TransposedTile<Type, kWidth, kRun, kColumns, kThreads>;
   __shared__ uint4 shared[Tile::kSharedSpans];
-  const auto sequence = Sequence::at<true>(args, convBlockZ(args));
-  if (sequence.isLive) Tile(args, sequence, shared).run();
+  Tile(args, shared).run();
 }
 
 }  // namespace gb10

@@ -16,6 +16,8 @@ constexpr unsigned kLargestTiledSize = 1U << 30;
 constexpr unsigned kLongestWalk = 8;
 // Up to so many outputs an update is all latency, which is least with one channel a thread.
 constexpr uint64_t kLargestScalarUpdate = 1 << 16;
+// Up to so many outputs, about one wave of blocks, tiles of fewer channels were measured faster.
+constexpr uint64_t kLargestNarrowTranspose = 1 << 22;
 
 /// A kernel with a grid that may be higher or deeper than a real one.
 struct Work {
@@ -72,7 +74,7 @@ class Planner {
       return args_.tokens < tiles_.packedTokens + args_.width - 1 ? steps() : packed();
     }
     if (readsSpans_ && args_.outputTokenStride == 1) return alongTime();
-    if (readsSpans_ && !isPacked() && outputIsVectors(tiles_.transposeLanes)) return transposing();
+    if (readsSpans_ && !isPacked() && outputIsVectors(kConvTransposeLanes)) return transposing();
     return std::nullopt;
   }
 
@@ -181,13 +183,19 @@ class Planner {
   }
 
   Work transposing() const {
-    const unsigned tokens = tiles_.transposeThreads / tiles_.transposeColumns * tiles_.transposeRun;
-    return {"transpose",
-            blocksAcross(tiles_.transposeLanes, tiles_.transposeColumns),
-            ceilDivide(args_.tokens, tokens),
+    const auto tokensOf = [&](ConvTransposeBlock block) {
+      return block.threads / block.columns * tiles_.transposeRun;
+    };
+    const bool isNarrow =
+        args_.tokens >= tokensOf(tiles_.narrow) &&
+        uint64_t{args_.channels} * args_.tokens <= kLargestNarrowTranspose / args_.seqs;
+    const ConvTransposeBlock block = isNarrow ? tiles_.narrow : tiles_.wide;
+    return {isNarrow ? "transpose_narrow" : "transpose_wide",
+            blocksAcross(kConvTransposeLanes, block.columns),
+            ceilDivide(args_.tokens, tokensOf(block)),
             args_.seqs,
-            tiles_.transposeThreads,
-            stateAccess(tiles_.transposeLanes)};
+            block.threads,
+            stateAccess(kConvTransposeLanes)};
   }
 
   /// Its threads go round again for the runs that the grid lacks.

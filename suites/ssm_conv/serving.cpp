@@ -67,7 +67,10 @@ Matrix timeOrders() {
                {3, 19}, {6}) +
          sized(called(servingKernels(), {"in src", "in place"}, {"channels-to-time"}), {4}, {40},
                {3, 19}, {2}) +
-         sized(libraries, {4}, {65536}, {16}, {1});
+         sized(libraries, {4}, {65536}, {16}, {1}) +
+         // Large enough for several of the tiles that a long prefill has.
+         sized(called(servingLibraries(), {"in src", "in place"}, {"time-to-channels"}), {4},
+               {4104}, {1027}, {1});
 }
 
 /// These calls reach every kernel of a type and width.
@@ -77,7 +80,7 @@ Matrix paths(const Matrix& kernels, const std::vector<Value>& widths) {
                {65}) +
          sized(steps, widths, {40}, {1, 3, 21}, {5}) + sized(steps, widths, {41}, {3, 21}, {5}) +
          sized(called(kernels, {"in place"}, {"time"}), widths, {40}, {24, 21}, {2}) +
-         sized(called(kernels, {"in src"}, {"time-to-channels"}), widths, {40}, {21}, {2});
+         sized(called(kernels, {"in src"}, {"time-to-channels"}), widths, {40}, {21, 300}, {2});
 }
 
 Matrix typesAndPaths() {
