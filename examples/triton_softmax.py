@@ -19,7 +19,9 @@ COLUMNS = 781
 
 
 @triton.jit
-def softmax(y: tl.tensor, x: tl.tensor, columns: tl.tensor, block: tl.constexpr) -> None:
+def softmax(
+    y: tl.tensor, x: tl.tensor, columns: tl.tensor, block: tl.constexpr
+) -> None:
     column = tl.arange(0, block)
     place = tl.program_id(0) * columns + column
     row = tl.load(x + place, mask=column < columns, other=-float("inf"))
