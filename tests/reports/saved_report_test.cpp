@@ -125,5 +125,21 @@ TEST_F(SavedReport, IsRefusedPastALimit) {
   EXPECT_THAT(sandbox_.cts({"render", "small.json"}).errors, HasSubstr("refer to more than"));
 }
 
+TEST(StoredReport, OfTheFirstReleaseOpensWholeAndComparesWithTodays) {
+  const Path stored = sourceFolder() / "tests/reports/stored/version-1.json.gz";
+  const Report report = readReport(stored);
+  EXPECT_EQ(report.cases.size(), 18294);
+  EXPECT_EQ(report.count(Verdict::kPass), 16821);
+  EXPECT_EQ(report.count(Verdict::kObserved), 87);
+  EXPECT_EQ(report.count(Verdict::kUnsupported), 1386);
+
+  const Sandbox box;
+  for (const char* const output : {"page.html", "issue.md", "junit.xml"})
+    EXPECT_EQ(box.cts({"render", stored, "-o", output}).status.code, 0) << output;
+  const ProcessResult diff =
+      box.cts({"diff", stored, sourceFolder() / "reports/recorded/h100.json.gz"});
+  EXPECT_EQ(diff.status.code, 0) << diff.output << diff.errors;
+}
+
 }  // namespace
 }  // namespace gb10

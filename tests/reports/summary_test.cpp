@@ -20,11 +20,11 @@ using testing::Not;
 std::string summaryText(const Report& report) { return textOf(summaryOf(report, "r.json"), false); }
 
 TEST(Summary, OfTheRecordedHealthyRunIsAllThatIsPrinted) {
-  const Report report = readReport(sourceFolder() / "reports/recorded/h200.json.gz");
+  const Report report = readReport(sourceFolder() / "reports/recorded/h100.json.gz");
   EXPECT_EQ(troubleText(report), "");
   const std::string text = summaryText(report);
   for (const char* const part :
-       {"NVIDIA H200, compute capability 9.0, driver 580.178.04, CUDA toolkit 13.0.88\n",
+       {"NVIDIA H100 80GB HBM3, compute capability 9.0, driver 580.178.04, CUDA toolkit 13.0.88\n",
         "Answers:  Right in ", "Speed:    Normal: clock ", "known faults of NVIDIA's",
         "which is normal", "Unusual:  Nothing.", "Next:     Nothing to do.", "\nVerdict: pass. "}) {
     EXPECT_THAT(text, HasSubstr(part));
@@ -104,18 +104,19 @@ TEST(Summary, CountsApartAFeatureThatIsHeldBack) {
 }
 
 TEST(Summary, IsInColourOnATerminalAloneAndItsTablesComeOnRequest) {
+  constexpr const char* kTableHeading = "observed known_issue unsupported";
   Sandbox box;
   box.useStandIn();
   const std::string plain = box.cts(baselineRun()).output;
-  EXPECT_THAT(plain, AllOf(Not(HasSubstr("\033")), Not(HasSubstr("Capabilities"))));
-  EXPECT_THAT(box.cts(baselineRun({"--details"})).output, HasSubstr("Capabilities"));
+  EXPECT_THAT(plain, AllOf(Not(HasSubstr("\033")), Not(HasSubstr(kTableHeading))));
+  EXPECT_THAT(box.cts(baselineRun({"--details"})).output, HasSubstr(kTableHeading));
   const size_t command = plain.find("gb10-cts render");
   const std::string program = buildFolder() / "bin/gb10-cts";
   EXPECT_THAT(
       box.run({"sh", "-c", "PATH=$0 " + plain.substr(command, plain.find('\n', command) - command),
                buildFolder() / "bin"})
           .output,
-      HasSubstr("Capabilities"));
+      HasSubstr(kTableHeading));
 
   const auto onTerminal = [&] {
     return box
