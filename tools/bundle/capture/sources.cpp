@@ -1,5 +1,7 @@
 #include "tools/bundle/capture/sources.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "fixtures/probe/capture_layout.h"
