@@ -34,14 +34,18 @@ std::vector<std::string> textsBetween(const std::string& text, const std::string
 }
 
 /// The stand-in computes nothing, so a case may fail. A run of whole suites takes it minutes, and
-/// so is cut to a shard.
+/// so is cut to a shard. Under qemu-user, `doctor` cannot open the toolkit's NVRTC, and says so.
 constexpr const char* kWrapper = R"(#!/bin/sh
 case "$*" in
   *--probe*|*Baseline*) ;;
   run*) set -- "$@" --shard 1/999 ;;
   nightly*) set -- "$@" -- --shard 1/999 ;;
 esac
-"$REAL_PROGRAMS/gb10-cts" "$@" || [ $? = 1 ]
+"$REAL_PROGRAMS/gb10-cts" "$@"
+case "$? $1 ${QEMU_LD_PREFIX:+emulated}" in
+  [01]\ *|"3 doctor emulated") ;;
+  *) exit 1 ;;
+esac
 )";
 
 class Page : public testing::TestWithParam<std::string> {};
