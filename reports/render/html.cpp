@@ -67,9 +67,10 @@ std::string renderHtml(const Report& report) {
       fmt::arg("health", healthHtml(report)),
       fmt::arg("style", joinFiles(folder, {"page.css", "report.css"})),
       fmt::arg("data", pageData(report)),
-      fmt::arg("script", joinFiles(folder, {"words.js", "model.js", "elements.js", "search.js",
-                                            "address.js", "cases.js", "overview.js", "findings.js",
-                                            "capabilities.js", "maps.js", "page.js"})));
+      fmt::arg("script",
+               joinFiles(folder, {"words.js", "model.js", "elements.js", "instructions.js",
+                                  "search.js", "address.js", "cases.js", "overview.js",
+                                  "findings.js", "capabilities.js", "maps.js", "page.js"})));
 }
 
 }  // namespace gb10

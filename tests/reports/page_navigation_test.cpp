@@ -1,5 +1,9 @@
 // How a reader gets about in the page.
 
+#include <regex>
+
+#include "reports/report_file.h"
+#include "support/files.h"
 #include "tests/reports/page_fixture.h"
 #include "tests/support/sample.h"
 
@@ -91,6 +95,46 @@ TEST_F(Page, FindsWholeValuesCommonNamesAndPtx) {
     same(find('cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4'), ['copy']);
     holds(text('#remark'), 'closest');
     same(find('wgmma.fence.sync.aligned'), []);)js");
+}
+
+TEST_F(Page, FindsTheCasesThatRanAnInstructionWithoutSpellingIt) {
+  Report report = sampleReport(0);
+  for (const char* probe : {"TensorLoad", "TensorStore", "TensorMulticast", "BulkLoad"}) {
+    report.cases.push_back(sampleCase("tma", probe, probe, {{"rank", 2}}));
+  }
+  report.cases.push_back(sampleCase("warp", "CpAsync", "CpAsync", {}));
+  report.cases.push_back(
+      sampleCase("toolchain", "Instruction", "assembled", {{"feature", "cp.async.bulk.tensor"}}));
+  expectInBrowser(report, R"js(
+    const find = (words) => {
+      type(words);
+      return all('#list summary').map((summary) => summary.childNodes[1].data.split('/').at(-1))
+          .filter((name) => name !== 'assembled').sort();
+    };
+    const load = 'cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes';
+    same(find(`${load} [%r1], [%rd1, {%r2, %r3}], [%r4];`), ['TensorLoad']);
+    same(find(`${load} rank=3`), []);
+    same(find(`${load.replace('::cta', '::cluster')}.multicast::cluster`), ['TensorMulticast']);
+    same(find('cp.async.bulk.tensor.2d.global.shared::cta.bulk_group'), ['TensorStore']);
+    same(find('cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes'), ['BulkLoad']);
+    same(find('cp.async.cg.shared.global'), ['CpAsync']);
+    same(find('cp.async.bulk.prefetch.L2.global'), []);
+    same(find('cp.async.bulk.tensor'), ['TensorLoad', 'TensorMulticast', 'TensorStore']);
+    same(text('#found'), '4 cases');
+    holds(text('#remark'), 'run this kind');)js");
+}
+
+TEST(PageSearch, NamesOnlyProbesThatExist) {
+  const Report report = readReport(sourceFolder() / "reports/recorded/h100.json.gz");
+  const std::string script = readFile(sourceFolder() / "reports/render/page/instructions.js");
+  const std::regex probe(R"([' ]([a-z0-9]+/[A-Z]\w+))");
+  size_t named = 0;
+  for (std::sregex_iterator match(script.begin(), script.end(), probe), end; match != end;
+       ++match) {
+    EXPECT_TRUE(report.probes.contains(match->str(1))) << match->str(1);
+    ++named;
+  }
+  EXPECT_GT(named, 0U);
 }
 
 TEST_F(Page, ServesTheKeyboardAndCopiesCommands) {

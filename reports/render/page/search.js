@@ -7,15 +7,6 @@ const OTHER_NAMES = new Map(Object.entries({
   dsmem: ['distributed shared memory'],
 }));
 
-// Probes whose parameter names only the end of an instruction, and how that instruction starts.
-const OPCODES = [
-  [/\/Shuffle$/, 'shfl'], [/\/Vote$/, 'vote'], [/\/Match$/, 'match'], [/\/Redux/, 'redux'],
-  [/\/Ldmatrix/, 'ldmatrix'], [/\/Stmatrix/, 'stmatrix'], [/\/AtomicReduction$/, 'red'], [/^memory\/Atomic/, 'atom'],
-  [/\/ReduceAsync$/, 'red.async'], [/^convert\//, 'cvt'],
-];
-// Those parameters leave these qualifiers out.
-const UNNAMED_QUALIFIERS = /\.(sync|aligned|global|shared(::\w+)?|relaxed|cta|cluster|gpu|sys|noftz|pred|b32)(?=\.|$)/g;
-
 const isInstruction = (word) => /^[a-z]\w*(\.[\w:]+)+$/.test(word);
 const escapedForRegExp = (word) => word.replace(/[^\w\s]/g, '\\$&');
 let lowerTexts;
@@ -27,16 +18,6 @@ function hasText(test) {
   const isFound = (index) => passes[index];
   return ({names, params, evidence}) =>
     names.some(isFound) || params.some(isFound) || evidence.some((index, place) => place % 2 && passes[index]);
-}
-
-// The instruction that a case is about, as far as the report spells it.
-function instructionOf(item) {
-  if (item.instruction !== undefined) return item.instruction;
-  const ptx = evidenceOf(item).map(([label, value]) => (label === 'ptx' ? value : /\bptx=([^\s,]+)/.exec(value)?.[1]));
-  const form = paramsOf(item).map((param) => /^(?:form|op|cvt|row)=(.*)/.exec(param)?.[1]).find(Boolean);
-  const opcode = OPCODES.find(([pattern]) => pattern.test(item.probe))?.[1];
-  const spelled = ptx.find(Boolean) ?? (form ? [opcode, form].filter(Boolean).join('.') : '');
-  return item.instruction = spelled.toLowerCase().split(/[\s;]/, 1)[0];
 }
 
 function matcherOf(word) {
@@ -54,17 +35,6 @@ function matcherOf(word) {
   return (item) => hasWord(item) || (!item.probe.startsWith('toolchain/') && essence(instructionOf(item)) === wanted);
 }
 
-// The cases of the same opcode that share the most qualifiers with an instruction.
-function closestTo(instruction, items) {
-  const [opcode, ...qualifiers] = instruction.split('.');
-  const byScore = groupBy(items, (item) => {
-    const [ownOpcode, ...own] = instructionOf(item).split('.');
-    return ownOpcode === opcode ? qualifiers.filter((qualifier) => own.includes(qualifier)).length : -1;
-  });
-  byScore.delete(-1);
-  return byScore.get(Math.max(...byScore.keys())) ?? [];
-}
-
 function wordsOf(query) {
   // A pasted line of PTX has a predicate and operands that no case shares.
   const statement = /^\s*(?:@!?%?\w+\s+)?([a-z]\w*(?:\.[\w:]+)+)(?:\s*[%{[;]|\s+\w+\s*,)/.exec(query.toLowerCase());
@@ -73,18 +43,28 @@ function wordsOf(query) {
       .map(([word, quoted]) => quoted ?? word.replace(/[,;]$/, '')).filter(Boolean);
 }
 
+const withAll = (items, words) => words.reduce((left, word) => left.filter(matcherOf(word)), items);
+
+function searchForInstruction(items, instruction) {
+  const exact = withAll(items, [instruction]);
+  const spelled = new Set(exact.length ? exact : closestTo(instruction, items));
+  const runners = probesThatRun(instruction);
+  const found = items.filter((item) => spelled.has(item) || runners.has(item.probe));
+  if (found.length === exact.length) return {found, remark: ''};
+  return {
+    found,
+    remark: exact.length ? 'The cases that run this kind of instruction are listed too.' :
+                           'No case here spells that exact instruction. These are the closest.',
+  };
+}
+
 // The cases that were found, and a remark if they are not just what was typed.
 function search(items, query) {
   const words = wordsOf(query);
-  const withAll = (wanted) => wanted.reduce((left, word) => left.filter(matcherOf(word)), items);
-  const found = withAll(words);
   const instruction = words.find(isInstruction);
-  if (found.length === 0 && instruction) {
-    const closest = closestTo(instruction, withAll(words.filter((word) => word !== instruction)));
-    if (closest.length)
-      return {found: closest, remark: 'No case here has that exact instruction. These are the closest.'};
-  }
+  const withOthers = withAll(items, words.filter((word) => word !== instruction));
+  const {found, remark} = instruction ? searchForInstruction(withOthers, instruction) : {found: withOthers};
   const remarks = words.filter((word) => OTHER_NAMES.has(word)).map((word) =>
     `"${word}" also finds ${OTHER_NAMES.get(word).join(' and ')}.`);
-  return {found, remark: remarks.join(' ')};
+  return {found, remark: [remark, ...remarks].filter(Boolean).join(' ')};
 }
