@@ -8,6 +8,7 @@
 #include <gtest/gtest.h>
 
 #include "support/descriptor.h"
+#include "support/files.h"
 #include "support/text.h"
 #include "tests/support/sandbox.h"
 
@@ -16,13 +17,9 @@ namespace {
 
 constexpr std::string_view kLaterCases = "warp/Kernels.Compile/WarpLanes";
 
-std::string firstLineOf(const std::string& file) {
-  return runProcess({"head", "-n", "1", file}).output;
-}
-
 /// The letter that `ps` shows. A process that is gone counts as ended, 'Z'.
 char stateOf(int process) {
-  const std::string line = firstLineOf(fmt::format("/proc/{}/stat", process));
+  const std::string line = readFileIfAny(fmt::format("/proc/{}/stat", process));
   return line.empty() ? 'Z' : line.at(line.rfind(')') + 2);
 }
 
@@ -47,7 +44,7 @@ class CompilingAhead : public testing::Test {
     while (!contains(log = box_.read("stand-in-log"), "hanging") && !run_->wait(Seconds(0.02))) {
     }
     const int worker = std::stoi(log.substr(log.rfind("hanging ") + 8));
-    return std::stoi(firstLineOf(fmt::format("/proc/{0}/task/{0}/children", worker)));
+    return std::stoi(readFileIfAny(fmt::format("/proc/{0}/task/{0}/children", worker)));
   }
 
   std::set<Path> cacheEntries() const {

@@ -5,17 +5,20 @@
 
 namespace gb10 {
 
-std::string WorkerRequest::toJsonText() const {
-  return jsonLine({{"settings", toJson(settings)},
-                   {"journal", journal},
-                   {"cases", cases},
-                   {"prepares", prepares},
-                   {"takes_syscall_images", takesSyscallImages},
-                   {"lacks_driver_facts", lacksDriverFacts},
-                   {"report", report},
-                   {"inputs", toJson(inputs)},
-                   {"capture_folder", captureFolder},
-                   {"only_fills_cache", onlyFillsCache}});
+std::vector<std::string> WorkerRequest::saveIn(const Path& folder) const {
+  const std::string text = jsonLine({{"settings", toJson(settings)},
+                                     {"journal", journal},
+                                     {"cases", cases},
+                                     {"prepares", prepares},
+                                     {"takes_syscall_images", takesSyscallImages},
+                                     {"lacks_driver_facts", lacksDriverFacts},
+                                     {"report", report},
+                                     {"inputs", toJson(inputs)},
+                                     {"capture_folder", captureFolder},
+                                     {"only_fills_cache", onlyFillsCache}});
+  const Path file = folder / "request.json";
+  writeFileAtomically(file, text, Durability::kUnsynced);
+  return {programFolder() / "gb10-cts-suites", "--request=" + file.string()};
 }
 
 WorkerRequest WorkerRequest::read(const std::string& path) {

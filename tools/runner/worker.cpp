@@ -59,13 +59,11 @@ std::string WorkerEnd::describe() const {
 WorkerEnd runWorker(const WorkerRequest& request, JournalReader& journal,
                     const std::function<void()>& onProgress) {
   const TemporaryFolder folder;
-  const Path requestFile = folder.path() / "request.json";
   const Path log = folder.path() / "output";
-  writeFileAtomically(requestFile, request.toJsonText(), Durability::kUnsynced);
   // Relayed to CTest, a line of a child's could pass for GoogleTest's mark of a skipped test.
   const Descriptor output(open(log.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
-  Child child({programFolder() / "gb10-cts-suites", "--request=" + requestFile.string()},
-              workerOptions(folder.path()), output.get(), output.get());
+  Child child(request.saveIn(folder.path()), workerOptions(folder.path()), output.get(),
+              output.get());
 
   WorkerEnd end;
   std::optional<ExitStatus> status;

@@ -52,12 +52,9 @@ void CompileAhead::startHelper(WorkerRequest request) {
   // Users' kernels were compiled for the plan.
   request.settings.probes.clear();
   std::erase_if(request.cases, [](const std::string& id) { return id.starts_with("user/"); });
-  const Path file = folder_.emplace().path() / "request.json";
-  writeFileAtomically(file, request.toJsonText(), Durability::kUnsynced);
   const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
-  helper_.emplace(
-      std::vector<std::string>{programFolder() / "gb10-cts-suites", "--request=" + file.string()},
-      ProcessOptions(), nowhere.get(), nowhere.get());
+  helper_.emplace(request.saveIn(folder_.emplace().path()), ProcessOptions(), nowhere.get(),
+                  nowhere.get());
 }
 
 void CompileAhead::signalHelper(int signal) const {
