@@ -99,7 +99,8 @@ TEST_F(Page, FindsWholeValuesCommonNamesAndPtx) {
 
 TEST_F(Page, FindsTheCasesThatRanAnInstructionWithoutSpellingIt) {
   Report report = sampleReport(0);
-  for (const char* probe : {"TensorLoad", "TensorStore", "TensorMulticast", "BulkLoad"}) {
+  for (const char* probe :
+       {"TensorLoad", "TensorStore", "TensorMulticast", "BulkLoad", "MbarrierPhases"}) {
     report.cases.push_back(sampleCase("tma", probe, probe, {{"rank", 2}}));
   }
   report.cases.push_back(sampleCase("warp", "CpAsync", "CpAsync", {}));
@@ -118,6 +119,7 @@ TEST_F(Page, FindsTheCasesThatRanAnInstructionWithoutSpellingIt) {
     same(find('cp.async.bulk.tensor.2d.global.shared::cta.bulk_group'), ['TensorStore']);
     same(find('cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes'), ['BulkLoad']);
     same(find('cp.async.cg.shared.global'), ['CpAsync']);
+    same(find('mbarrier.arrive'), ['MbarrierPhases']);
     same(find('cp.async.bulk.prefetch.L2.global'), []);
     same(find('cp.async.bulk.tensor'), ['TensorLoad', 'TensorMulticast', 'TensorStore']);
     same(text('#found'), '4 cases');

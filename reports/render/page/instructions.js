@@ -37,7 +37,7 @@ const RUNNERS = [
   ['cp.async.mbarrier', '', 'warp/CpAsyncPipeline'],
   ['tensormap', '', 'tma/ReplaceInGlobalMemory tma/ReplaceInSharedMemory'],
   ['mbarrier', '_tx', 'tma/MbarrierTransactionCount'],
-  ['mbarrier.arrive', 'shared::cluster', 'cluster/RemoteArrive'],
+  ['mbarrier', 'shared::cluster', 'cluster/RemoteArrive'],
   ['mbarrier', '', 'tma/MbarrierPhases tma/MbarrierArrivalCount'],
   ['barrier.cluster', '', 'cluster/ClusterBarrier'],
   ['barrier.red', '', 'warp/BarrierReduction'],
