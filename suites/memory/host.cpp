@@ -208,6 +208,7 @@ GB10_PROBE(memory, CpuMessagePassing,
             .matrix = coherentKinds(),
             .build = litmusBuild(),
             .whyNotOmittable = kOrderingMayHoldByChance,
+            .needsQuietHost = true,
             .run = checkCpuMessages})
 
 GB10_PROBE(
@@ -220,6 +221,7 @@ GB10_PROBE(
      .matrix = coherentKinds().axis("counters", {1, 2}),
      .build = mappingBuild(),
      .omittable = true,
+     .needsQuietHost = true,
      .run = checkCpuAtomics})
 
 GB10_PROBE(

@@ -73,5 +73,9 @@ TEST_F(CompilingAhead, RestsWhileSpeedsAreMeasuredAndEndsWithTheRun) {
   EXPECT_TRUE(comesTo(helper, 'Z'));
 }
 
+TEST_F(CompilingAhead, RestsWhileAKernelRacesTheCpu) {
+  EXPECT_TRUE(comesTo(hangIn("memory/CpuLitmus.Run/memoryPinned_shapeSB"), 'T'));
+}
+
 }  // namespace
 }  // namespace gb10

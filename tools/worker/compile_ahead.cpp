@@ -25,20 +25,19 @@ CompileAhead::CompileAhead(const WorkerRequest& request, const Workbench& bench,
   }
 }
 
-void CompileAhead::reach(const std::string& suite) {
-  if (suite == current_) return;
-  current_ = suite;
-  // Side by side, the two would compile the same kernels.
-  signalHelper(SIGSTOP);
-  if (uncompiled_.erase(suite) > 0) {
+void CompileAhead::reach(const Probe& probe) {
+  if (std::exchange(current_, &probe) == &probe) return;
+  if (uncompiled_.erase(probe.suite) > 0) {
+    // Side by side, the two would compile the same kernels.
+    signalHelper(SIGSTOP);
     std::vector<PlannedCase> cases;
     for (const PlannedCase& planned : selection()) {
-      if (planned.probe->suite == suite) cases.push_back(planned);
+      if (planned.probe->suite == probe.suite) cases.push_back(planned);
     }
     compile(cases);
   }
-  // Speeds are measured on a machine that does nothing else.
-  if (suite != "health") signalHelper(SIGCONT);
+  // All of `health` judges a machine that does nothing else.
+  signalHelper(probe.suite == "health" || probe.spec().needsQuietHost ? SIGSTOP : SIGCONT);
 }
 
 void CompileAhead::compile(const std::vector<PlannedCase>& cases) {

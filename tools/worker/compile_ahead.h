@@ -21,7 +21,7 @@ class CompileAhead {
   CompileAhead(const WorkerRequest& request, const Workbench& bench, JournalWriter& journal);
 
   /// Call it before each case.
-  void reach(const std::string& suite);
+  void reach(const Probe& probe);
 
  private:
   void compile(const std::vector<PlannedCase>& cases);
@@ -30,7 +30,7 @@ class CompileAhead {
 
   const Workbench& bench_;
   JournalWriter& journal_;
-  std::string current_;
+  const Probe* current_ = nullptr;
   std::set<std::string> uncompiled_;
   std::optional<TemporaryFolder> folder_;
   std::optional<Child> helper_;

@@ -148,7 +148,7 @@ void runCase(const PlannedCase& planned, Workbench& bench, JournalWriter& journa
   if (request.settings.shuffle) GTEST_FLAG_SET(shuffle, true);
   CompileAhead compileAhead(request, bench, journal);
   caseRunner() = [&](const PlannedCase& planned) {
-    compileAhead.reach(planned.probe->suite);
+    compileAhead.reach(*planned.probe);
     runCase(planned, bench, journal);
   };
   testing::InitGoogleTest();
