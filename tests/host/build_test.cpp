@@ -82,6 +82,17 @@ TEST_F(FirstRun, WarningsAreErrorsOnlyOnRequest) {
   EXPECT_THAT(flags(), testing::AllOf(HasSubstr("-Werror"), HasSubstr("-D_FORTIFY_SOURCE=3")));
 }
 
+TEST_F(FirstRun, TheScriptsSettingsReachABuildFolderThatIsAlreadyConfigured) {
+  makeCondaEnvironment("sbsa-linux");
+  writeProgram("mocks/cmake", "echo \"$@\"");
+  box.options.environment["GB10_CTS_WERROR"] = "ON";
+  box.options.environment["GB10_CTS_VECTORS_DIR"] = "/my vectors";
+  EXPECT_THAT(box.run({sourceFolder() / "ci/build"}).output,
+              testing::AllOf(HasSubstr("-DGB10_CTS_WERROR=ON"),
+                             HasSubstr("-DGB10_CTS_VECTORS_DIR=/my vectors"),
+                             Not(HasSubstr("GB10_CTS_FORTIFY"))));
+}
+
 TEST_F(FirstRun, TheScriptTakesACondaEnvironmentOnlyIfItHasTheHeaders) {
   writeProgram("mocks/cmake", "echo \"cmake with $CUDA_HOME\"");
   const Path headers = makeCondaEnvironment("sbsa-linux");
