@@ -6,11 +6,16 @@
 namespace gb10 {
 
 /// The tuned kernels are launched as dependents, which saves part of the gap between two kernels.
-/// So each thread first waits until the stream's earlier work is complete and visible.
+/// So before it loads or stores, each thread waits until the stream's earlier work is visible.
 inline __device__ void awaitEarlierWork() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
+}
+
+/// This may come before the wait: the earlier work's stores reach the line that it brings.
+inline __device__ void prefetchToL2(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
 }
 
 /// Neighbouring elements that one instruction loads or stores.

@@ -85,11 +85,8 @@ class State {
   __device__ void store(const Row (&rows)[kRows]) const {
     if (!args_.finalState) return;
     if (has(ConvStateAccess::kChannels)) {
-      Row run[kRows] = {};
-#pragma unroll
-      for (int at = 0; at < kRows * kLanes; ++at) {
-        run[at / kLanes].putCode(at % kLanes, rows[at % kRows].codeAt(at / kRows));
-      }
+      Row run[kRows];
+      arrangeAsRun(rows, run);
 #pragma unroll
       for (int part = 0; part < kRows; ++part) storeWhole(slot() + part * kLanes, run[part]);
     } else {
@@ -107,15 +104,27 @@ class State {
     }
   }
 
+  /// As the rows lie in a state with time contiguous.
+  static __device__ void arrangeAsRun(const Row (&rows)[kRows], Row (&run)[kRows]) {
+#pragma unroll
+    for (Row& part : run) part = {};
+#pragma unroll
+    for (int at = 0; at < kRows * kLanes; ++at) {
+      run[at / kLanes].putCode(at % kLanes, rows[at % kRows].codeAt(at / kRows));
+    }
+  }
+
+  /// Where the thread's part of the final state starts.
+  __device__ typename Type::Code* slot() const {
+    return convElements<Type>(args_.finalState) + sequence_.state + channelOffset_;
+  }
+
  private:
   __device__ bool has(ConvStateAccess access) const {
     return kLanes > 1 && args_.stateAccess == access;
   }
   __device__ uint64_t offsetOf(unsigned row, int lane) const {
     return row * args_.stateTokenStride + lane * args_.stateChannelStride;
-  }
-  __device__ typename Type::Code* slot() const {
-    return convElements<Type>(args_.finalState) + sequence_.state + channelOffset_;
   }
 
   const ConvArgs& args_;

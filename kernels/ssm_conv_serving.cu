@@ -3,18 +3,29 @@
 #include "ssm_conv_general.cuh"
 #include "ssm_conv_packed.cuh"
 #include "ssm_conv_step.cuh"
-#include "ssm_conv_time.cuh"
+#include "ssm_conv_time_even.cuh"
+#include "ssm_conv_time_ragged.cuh"
 #include "ssm_conv_transpose.cuh"
 #include "ssm_conv_update.cuh"
 
 namespace gb10 {
 
 // `resident` is the threads that an SM should hold. ptxas uses the registers that this leaves.
-#define GB10_SERVING_KERNEL(name, Type, threads, resident, ...)                              \
-  KERNEL __launch_bounds__(threads, (resident) / (threads)) ssm_conv_##name(ConvArgs args) { \
-    [[maybe_unused]] constexpr ConvTiles kTiles = kConvTiles<sizeof(Type::Code)>;            \
-    awaitEarlierWork();                                                                      \
-    __VA_ARGS__(args);                                                                       \
+#define GB10_SERVING_ENTRY(name, threads, resident) \
+  KERNEL __launch_bounds__(threads, (resident) / (threads)) ssm_conv_##name(ConvArgs args)
+
+#define GB10_SERVING_KERNEL(name, Type, threads, resident, ...)                   \
+  GB10_SERVING_ENTRY(name, threads, resident) {                                   \
+    [[maybe_unused]] constexpr ConvTiles kTiles = kConvTiles<sizeof(Type::Code)>; \
+    awaitEarlierWork();                                                           \
+    __VA_ARGS__(args);                                                            \
+  }
+
+#define GB10_SERVING_UPDATE(name, Type, width, access, resident)                      \
+  GB10_SERVING_ENTRY(update_##name, kConvBlockThreads, resident) {                    \
+    constexpr bool kIsScalar = ConvStateAccess::access == ConvStateAccess::kElements; \
+    constexpr int kLanes = kIsScalar ? 1 : kConvTiles<sizeof(Type::Code)>.stepLanes;  \
+    convUpdate<Type, width, kLanes, ConvStateAccess::access>(args);                   \
   }
 
 #define GB10_SERVING_TRANSPOSE(block, name, Type, width)                                      \
@@ -23,31 +34,26 @@ namespace gb10 {
                       convTransposing<Type, width, kTiles.transposeRun, kTiles.block.columns, \
                                       kTiles.block.threads>)
 
-#define GB10_SERVING_WIDTH(name, Type, width)                                             \
-  GB10_SERVING_KERNEL(                                                                    \
-      update_rows_##name, Type, kConvBlockThreads, 1024,                                  \
-      convUpdate<Type, width, kTiles.stepLanes, kConvUpdateSeqs, ConvStateAccess::kRows>) \
-  GB10_SERVING_KERNEL(update_scalar_##name, Type, kConvBlockThreads, 1536,                \
-                      convUpdate<Type, width, 1, 1, ConvStateAccess::kElements>)          \
-  GB10_SERVING_KERNEL(steps_vector_##name, Type, kConvBlockThreads, 768,                  \
-                      convStep<Type, width, kTiles.stepLanes>)                            \
-  GB10_SERVING_KERNEL(steps_scalar_##name, Type, kConvBlockThreads, 1024,                 \
-                      convStep<Type, width, 1>)                                           \
-  GB10_SERVING_KERNEL(packed_##name, Type, kConvBlockThreads, 1024,                       \
-                      convPacked<Type, width, kTiles.packedLanes, kTiles.packedTokens>)   \
-  GB10_SERVING_KERNEL(time_even_##name, Type, kConvBlockThreads, 1536,                    \
-                      convAlongTime<Type, width, kConvEvenSpans, true>)                   \
-  GB10_SERVING_KERNEL(time_ragged_##name, Type, kConvBlockThreads, 1024,                  \
-                      convAlongTime<Type, width, kConvRaggedSpans, false>)                \
-  GB10_SERVING_TRANSPOSE(wide, name, Type, width)                                         \
+#define GB10_SERVING_WIDTH(name, Type, width)                                           \
+  GB10_SERVING_UPDATE(rows_##name, Type, width, kRows, 1024)                            \
+  GB10_SERVING_UPDATE(scalar_##name, Type, width, kElements, 1536)                      \
+  GB10_SERVING_KERNEL(steps_vector_##name, Type, kConvBlockThreads, 768,                \
+                      convStep<Type, width, kTiles.stepLanes>)                          \
+  GB10_SERVING_KERNEL(steps_scalar_##name, Type, kConvBlockThreads, 1024,               \
+                      convStep<Type, width, 1>)                                         \
+  GB10_SERVING_KERNEL(packed_##name, Type, kConvBlockThreads, 1024,                     \
+                      convPacked<Type, width, kTiles.packedLanes, kTiles.packedTokens>) \
+  GB10_SERVING_KERNEL(time_even_##name, Type, kConvBlockThreads, 1536,                  \
+                      convAlongEvenTime<Type, width, kConvEvenSpans>)                   \
+  GB10_SERVING_KERNEL(time_ragged_##name, Type, kConvBlockThreads, 1024,                \
+                      convAlongRaggedTime<Type, width, kConvRaggedSpans>)               \
+  GB10_SERVING_TRANSPOSE(wide, name, Type, width)                                       \
   GB10_SERVING_TRANSPOSE(narrow, name, Type, width)
 
 // A state of one row is the same either way round, so a width of 2 does without this kernel.
-#define GB10_SERVING_WIDER(name, Type, width)                \
-  GB10_SERVING_WIDTH(name, Type, width)                      \
-  GB10_SERVING_KERNEL(                                       \
-      update_channels_##name, Type, kConvBlockThreads, 1024, \
-      convUpdate<Type, width, kTiles.stepLanes, kConvUpdateSeqs, ConvStateAccess::kChannels>)
+#define GB10_SERVING_WIDER(name, Type, width) \
+  GB10_SERVING_WIDTH(name, Type, width)       \
+  GB10_SERVING_UPDATE(channels_##name, Type, width, kChannels, 1024)
 
 template <class Type>
 __device__ void convGeneral(const ConvArgs& args) {

@@ -25,7 +25,6 @@ constexpr ConvTiles kConvTiles = kElementBytes == 4 ? ConvTiles{2, 2, 8, 4, {16,
                                                     : ConvTiles{4, 4, 6, 8, {16, 256}, {8, 128}};
 
 constexpr unsigned kConvTransposeLanes = 2;
-constexpr unsigned kConvUpdateSeqs = 2;
 constexpr unsigned kConvStepTokensAhead = 4;
 
 /// The unit in which contiguous time is read, and how many of them a thread takes.

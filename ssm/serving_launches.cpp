@@ -142,7 +142,7 @@ class Planner {
       return {"update_scalar", blocksAcross(1), args_.seqs};
     }
     return {access == ConvStateAccess::kRows ? "update_rows" : "update_channels",
-            blocksAcross(tiles_.stepLanes), ceilDivide(args_.seqs, kConvUpdateSeqs)};
+            blocksAcross(tiles_.stepLanes), args_.seqs};
   }
 
   Work steps() const {

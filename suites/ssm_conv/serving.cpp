@@ -68,6 +68,9 @@ Matrix timeOrders() {
          sized(called(servingKernels(), {"in src", "in place"}, {"channels-to-time"}), {4}, {40},
                {3, 19}, {2}) +
          sized(libraries, {4}, {65536}, {16}, {1}) +
+         // Even rows so long that each has whole warps, and several blocks.
+         sized(called(servingLibraries(), {"no state", "in place", "flags"}, {"time"}), {4}, {5},
+               {1032}, {6}) +
          // Large enough for several of the tiles that a long prefill has.
          sized(called(servingLibraries(), {"in src", "in place"}, {"time-to-channels"}), {4},
                {4104}, {1027}, {1});

@@ -11,7 +11,9 @@ const Build kLateCopy{.file = "ssm_conv_late.cu"};
 Matrix streamOrders() {
   return sized(called(servingKernels(), {"apart"}, {"channels", "time", "time-to-channels"}), {4},
                {136}, {1, 3, 24}, {2}) +
-         sized(called(servingLibraries(), {"in src"}), {4}, {136}, {1, 24}, {2});
+         sized(called(servingLibraries(), {"in src"}), {4}, {136}, {1, 24}, {2}) +
+         // Enough for the update in vectors, which asks for its input before it waits.
+         sized(called(servingLibraries(), {"apart"}), {4}, {1032}, {1}, {65});
 }
 
 void checkStreamOrder(Case& test) {

@@ -1,6 +1,6 @@
-// The SSM conv with time contiguous in the input and the output. A thread takes a few spans of one
-// channel: the 16 bytes at an aligned address, wherever the sequence starts. The input's base is
-// aligned, so no span starts before it. The grid's x runs over time, y over channels, z over
+// The SSM conv with time contiguous in the input and the output, for rows of any start and length.
+// A thread takes a few spans of one channel: the 16 bytes at an aligned address. The input's base
+// is aligned, so no span starts before it. The grid's x runs over time, y over channels, z over
 // sequences.
 #pragma once
 
@@ -10,11 +10,10 @@
 
 namespace gb10 {
 
-/// With kIsEven, the sequences are a batch, and every row of both tensors is whole, aligned spans.
-template <class Type, int kWidth, int kSpans, bool kIsEven>
-class TimeRow {
+template <class Type, int kWidth, int kSpans>
+class RaggedTimeRow {
  public:
-  __device__ TimeRow(const ConvArgs& args, const Sequence& sequence, unsigned channel)
+  __device__ RaggedTimeRow(const ConvArgs& args, const Sequence& sequence, unsigned channel)
       : args_(args),
         sequence_(sequence),
         channel_(channel),
@@ -25,16 +24,12 @@ class TimeRow {
 
   __device__ void run() const {
     const int blockTokens = blockDim.x * kSpans * kSpan;
-    if constexpr (kIsEven) {
-      runFrom(blockIdx.x * blockTokens);
-    } else {
-      const int lead = reinterpret_cast<uint64_t>(input_) / sizeof(Code) % kSpan;
-      // Only a packed sequence that is longer than the average goes round again.
+    const int lead = reinterpret_cast<uint64_t>(input_) / sizeof(Code) % kSpan;
+    // Only a packed sequence that is longer than the average goes round again.
 #pragma unroll 1
-      for (int first = blockIdx.x * blockTokens - lead; first < length_;
-           first += gridDim.x * blockTokens) {
-        runFrom(first);
-      }
+    for (int first = blockIdx.x * blockTokens - lead; first < length_;
+         first += gridDim.x * blockTokens) {
+      runFrom(first);
     }
   }
 
@@ -85,7 +80,7 @@ class TimeRow {
     }
   }
 
-  __device__ bool isWhole(int token) const { return token + (kIsEven ? 1 : kSpan) <= length_; }
+  __device__ bool isWhole(int token) const { return token + kSpan <= length_; }
 
   /// For a sequence's first threads, which alone need the state, and are in one warp.
   __device__ void exchangeState(Pack<Type, 1> (&history)[kHistory]) const {
@@ -120,7 +115,7 @@ class TimeRow {
     for (int at = 0; at < kHistory + kSpan; ++at) {
 #pragma unroll
       for (int row = 0; row < kHistory; ++row) {
-        if (kIsEven ? at == row : token == row - at) inputs[at] = history[row].at(0);
+        if (token == row - at) inputs[at] = history[row].at(0);
       }
     }
   }
@@ -129,8 +124,7 @@ class TimeRow {
     Span span;
     span.set(outputs);
     Code* const to = output_ + token;
-    if (kIsEven ||
-        (token >= 0 && isWhole(token) && reinterpret_cast<uint64_t>(to) % kConvSpanBytes == 0)) {
+    if (token >= 0 && isWhole(token) && reinterpret_cast<uint64_t>(to) % kConvSpanBytes == 0) {
       storeWhole(to, span);
     } else {
 #pragma unroll
@@ -148,12 +142,12 @@ class TimeRow {
   Code* const output_;
 };
 
-template <class Type, int kWidth, int kSpans, bool kIsEven>
-__device__ void convAlongTime(const ConvArgs& args) {
+template <class Type, int kWidth, int kSpans>
+__device__ void convAlongRaggedTime(const ConvArgs& args) {
   const unsigned channel = convBlockY(args) * blockDim.y + threadIdx.y;
-  const auto sequence = Sequence::at<kIsEven>(args, convBlockZ(args));
+  const auto sequence = Sequence::at(args, convBlockZ(args));
   if (channel >= args.channels || !sequence.isLive) return;
-  TimeRow<Type, kWidth, kSpans, kIsEven>(args, sequence, channel).run();
+  RaggedTimeRow<Type, kWidth, kSpans>(args, sequence, channel).run();
 }
 
 }  // namespace gb10
