@@ -14,6 +14,8 @@ enum class ConvStateAccess : unsigned {
 
 /// The one parameter of every conv kernel. Strides count elements. ssm/gb10cts_ssm.h has the rules.
 ///   output[s][t][c] = bias[c] + the sum over k of input[s][t + k][c] * weights[c][k]
+/// A kernel starts by missing the constant cache for each 64 bytes that it reads of this, which
+/// shows in a call of a few microseconds. So what it needs late, or seldom, comes last.
 struct ConvArgs {
   const void* input;
   const void* weights;
@@ -36,8 +38,10 @@ struct ConvArgs {
   bool f32Weights = false;
   /// The input holds the tokens alone, without the width - 1 rows before them.
   bool historyInState = false;
+  /// Set for each launch: what to add to blockIdx, where the work takes several grids.
+  unsigned originY = 0;
+  unsigned originZ = 0;
   unsigned long long inputChannelStride = 1;
-  unsigned long long outputChannelStride = 1;
   const void* initialState = nullptr;
   void* finalState = nullptr;
   unsigned long long stateSlotStride = 0;
@@ -45,16 +49,13 @@ struct ConvArgs {
   unsigned long long stateChannelStride = 1;
   const int* seqStarts = nullptr;
   const int* slots = nullptr;
+  unsigned slotCount = 0;
+  /// Set for each launch.
+  ConvStateAccess stateAccess = ConvStateAccess::kElements;
+  unsigned long long outputChannelStride = 1;
   const unsigned char* hasInitialState = nullptr;
   const int* accepted = nullptr;
-  unsigned slotCount = 0;
   unsigned stateRows = 0;
-
-  // Set for each launch.
-  ConvStateAccess stateAccess = ConvStateAccess::kElements;
-  /// What to add to blockIdx, where the work takes several grids.
-  unsigned originY = 0;
-  unsigned originZ = 0;
 };
 
 // A thread of the tuned kernel takes a pair of channels, or one where alignment allows no more,

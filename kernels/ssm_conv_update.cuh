@@ -1,6 +1,6 @@
 // The SSM conv's commonest call: one token for each sequence, whose state is in a slot. It is over
 // in microseconds, so it does without the other indices. A thread takes a few channels of one
-// sequence. The grid's x runs over channels, and y over sequences.
+// sequence. The grid's x runs over a group of sequences, y over channels, and z over the groups.
 #pragma once
 
 #include "ssm_conv_sequence.cuh"
@@ -31,9 +31,9 @@ __device__ void convUpdate(ConvArgs args) {
   using Row = Pack<Type, kLanes>;
   // As a constant, it removes the other ways from the code.
   args.stateAccess = kAccess;
-  const unsigned channel = (blockIdx.x * blockDim.x + threadIdx.x) * kLanes;
-  const unsigned index = convBlockY(args);
-  if (channel >= args.channels) return;
+  const unsigned channel = (convBlockY(args) * blockDim.x + threadIdx.x) * kLanes;
+  const unsigned index = convBlockZ(args) * gridDim.x + blockIdx.x;
+  if (channel >= args.channels || index >= args.seqs) return;
 
   // A load of the input this early would hold up the slot's, on which most of the bytes depend.
   const auto* input = convElements<Type>(args.input) + index * args.inputSeqStride + channel;

@@ -46,7 +46,6 @@ ConvArgs fromPublicArgs(const gb10cts_ssm_conv_args& given) {
           .f32Weights = (all.flags & GB10CTS_SSM_F32_WEIGHTS) != 0 && all.type != GB10CTS_SSM_F32,
           .historyInState = (all.flags & GB10CTS_SSM_TOKENS_ONLY) != 0,
           .inputChannelStride = std::max<uint64_t>(all.src_inner_stride, 1),
-          .outputChannelStride = std::max<uint64_t>(all.dst_inner_stride, 1),
           .initialState = all.initial_state,
           .finalState = all.final_state,
           .stateSlotStride = all.state_slot_stride,
@@ -54,9 +53,10 @@ ConvArgs fromPublicArgs(const gb10cts_ssm_conv_args& given) {
           .stateChannelStride = std::max<uint64_t>(all.state_inner_stride, 1),
           .seqStarts = all.seq_starts,
           .slots = all.slots,
+          .slotCount = all.slots != nullptr ? all.n_slots : all.n_seqs,
+          .outputChannelStride = std::max<uint64_t>(all.dst_inner_stride, 1),
           .hasInitialState = all.has_initial_state,
           .accepted = all.n_accepted,
-          .slotCount = all.slots != nullptr ? all.n_slots : all.n_seqs,
           .stateRows = all.state_len != 0 ? all.state_len : all.d_conv - 1};
 }
 

@@ -16,6 +16,8 @@ constexpr unsigned kLargestTiledSize = 1U << 30;
 constexpr unsigned kLongestWalk = 8;
 // Up to so many outputs an update is all latency, which is least with one channel a thread.
 constexpr uint64_t kLargestScalarUpdate = 1 << 16;
+// The blocks of so many sequences take the same channels at once, and share their weights in L1.
+constexpr uint64_t kLargestUpdateGroup = 64;
 // Up to so many outputs, about one wave of blocks, tiles of fewer channels were measured faster.
 constexpr uint64_t kLargestNarrowTranspose = 1 << 22;
 
@@ -137,12 +139,14 @@ class Planner {
 
   Work update() const {
     const ConvStateAccess access = stateAccess(tiles_.stepLanes);
+    const uint64_t groups = ceilDivide(args_.seqs, kLargestUpdateGroup);
+    const uint64_t group = ceilDivide(args_.seqs, groups);
     if (!stepsInVectors() || access == ConvStateAccess::kElements ||
         uint64_t{args_.channels} * args_.seqs <= kLargestScalarUpdate) {
-      return {"update_scalar", blocksAcross(1), args_.seqs};
+      return {"update_scalar", group, blocksAcross(1), groups};
     }
-    return {access == ConvStateAccess::kRows ? "update_rows" : "update_channels",
-            blocksAcross(tiles_.stepLanes), args_.seqs};
+    return {access == ConvStateAccess::kRows ? "update_rows" : "update_channels", group,
+            blocksAcross(tiles_.stepLanes), groups};
   }
 
   Work steps() const {

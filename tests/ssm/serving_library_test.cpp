@@ -91,6 +91,19 @@ TEST(ServingLaunches, SplitWhatNoGridHoldsWithoutGapOrOverlap) {
   EXPECT_EQ(next, 140'000);
 }
 
+TEST(ServingLaunches, GiveEachSequenceOfAnUpdateABlockAndLeaveFewIdle) {
+  for (const unsigned seqs : {1, 64, 65, 257, 5'000'001}) {
+    uint64_t covered = 0;
+    for (const ConvLaunch& launch : tunedLaunches(fromPublicArgs(served(1, seqs)), "f32")) {
+      EXPECT_LE(launch.grid.z, 65535);
+      EXPECT_EQ(uint64_t{launch.args.originZ} * launch.grid.x, covered);
+      covered += uint64_t{launch.grid.x} * launch.grid.z;
+    }
+    EXPECT_GE(covered, seqs);
+    EXPECT_LE(covered, seqs + seqs / 32);
+  }
+}
+
 TEST(ServingLibrary, NamesTheArgumentThatItRefuses) {
   const std::pair<Change, const char*> refusals[] = {
       {[](Args& args) { args.flags |= 4; }, "flags has an unknown bit"},
