@@ -82,6 +82,13 @@ class State {
     }
   }
 
+  /// One row of the thread's first channel.
+  __device__ Pack<Type, 1> loadElement(unsigned row) const {
+    if (!sequence_.hasHistory) return {};
+    return {convElements<Type>(
+        args_.initialState)[sequence_.history + channelOffset_ + offsetOf(row, 0)]};
+  }
+
   __device__ void store(const Row (&rows)[kRows]) const {
     if (!args_.finalState) return;
     if (has(ConvStateAccess::kChannels)) {

@@ -22,20 +22,22 @@ class EvenTimeRow {
                channel * args.inputChannelStride + token_) {}
 
   __device__ void run() const {
+    // This comes first, as a wait for an index would also wait for any span that is under way.
+    Edge edge;
+    if (blockIdx.x > 0 && threadIdx.x < kHistory) edge.history = elementBefore(0);
+    if (args_.slots || (blockIdx.x == 0 && (args_.initialState || args_.finalState))) {
+      const auto sequence = Sequence::at<true>(args_, convBlockZ(args_));
+      if (!sequence.isLive) return;
+      if (blockIdx.x == 0 && threadIdx.x < kHistory) edge = edgeOfState(sequence);
+    }
     Span spans[kSpans] = {};
 #pragma unroll
     for (int span = 0; span < kSpans; ++span) {
       if (holds(span)) spans[span] = *reinterpret_cast<const Span*>(input_ + span * step_);
     }
-    History history = {};
-    if (threadIdx.x == 0 && token_ > 0) loadHistory(input_, history);
     Taps<Type, kWidth, 1> taps(args_, channel_);
-    if (args_.slots || args_.initialState || args_.finalState) {
-      const auto sequence = Sequence::at<true>(args_, convBlockZ(args_));
-      if (!sequence.isLive) return;
-      if (token_ == 0) exchangeState(sequence, history);
-    }
     taps.widen();
+    if (edge.saveAt) *edge.saveAt = edge.toSave.code;
 
     Code* const output = convElements<Type>(args_.output) +
                          convBlockZ(args_) * args_.outputSeqStride +
@@ -48,7 +50,9 @@ class EvenTimeRow {
 #pragma unroll
       for (int row = 0; row < kHistory; ++row) {
         inputs[row] = inputBefore(spans, span, kSpan - kHistory + row);
-        if (span == 0 && threadIdx.x == 0) inputs[row] = history[row].at(0);
+        if (span > 0) continue;
+        const float fetched = __shfl_sync(~0U, edge.history.at(0), row, blockDim.x);
+        if (threadIdx.x == 0) inputs[row] = fetched;
       }
       float outputs[kSpan];
 #pragma unroll
@@ -66,13 +70,22 @@ class EvenTimeRow {
   static constexpr int kHistory = kWidth - 1;
   static constexpr int kSpan = kConvSpanBytes / sizeof(Code);
   using Span = Pack<Type, kSpan>;
-  using History = Pack<Type, 1>[kHistory];
+  using Element = Pack<Type, 1>;
+
+  /// What each of a row's first kHistory threads holds: one element of the history of the block's
+  /// first token, and of the final state. Both are of one row, so the state may be updated in
+  /// place.
+  struct Edge {
+    Element history = {};
+    Element toSave = {};
+    Code* saveAt = nullptr;
+  };
 
   __device__ bool holds(int span) const { return token_ + span * step_ < args_.tokens; }
 
-  static __device__ void loadHistory(const Code* end, History& history) {
-#pragma unroll
-    for (int row = 0; row < kHistory; ++row) history[row].code = end[row - kHistory];
+  /// This thread's element of the history of a token, which is counted from the block's first.
+  __device__ Element elementBefore(unsigned token) const {
+    return {(input_ + token)[static_cast<int>(threadIdx.x) * (1 - kSpan) - kHistory]};
   }
 
   /// An element of the span that comes before one of this thread's. For a row's first thread, that
@@ -83,14 +96,12 @@ class EvenTimeRow {
     return __shfl_sync(~0U, passed, threadIdx.x - 1, blockDim.x);
   }
 
-  /// For a sequence's first thread, which alone touches the state.
-  __device__ void exchangeState(const Sequence& sequence, History& history) const {
+  __device__ Edge edgeOfState(const Sequence& sequence) const {
     const State<Type, kHistory, 1> state(args_, sequence, channel_);
-    state.load(history);
-    if (!args_.finalState) return;
-    History tail;
-    loadHistory(input_ + args_.tokens, tail);
-    state.store(tail);
+    const Element history = state.loadElement(threadIdx.x);
+    if (!args_.finalState) return {history};
+    return {history, elementBefore(args_.tokens),
+            state.slot() + threadIdx.x * args_.stateTokenStride};
   }
 
   const ConvArgs& args_;

@@ -14,7 +14,7 @@ template <class Row, int kParts>
 __device__ void storeRunsOfWarp(Row* ownRun, const Row (&run)[kParts], unsigned threads) {
   __shared__ Row runsOfBlock[kConvBlockThreads * kParts];
   const unsigned lane = threadIdx.x % 32;
-  Row* const runs = runsOfBlock + (threadIdx.x - lane) * kParts;
+  Row* const runs = runsOfBlock + (threadIdx.y * blockDim.x + threadIdx.x - lane) * kParts;
 #pragma unroll
   for (int part = 0; part < kParts; ++part) runs[lane * kParts + part] = run[part];
   __syncwarp(~0U >> (32 - threads));
@@ -32,7 +32,7 @@ __device__ void convUpdate(ConvArgs args) {
   // As a constant, it removes the other ways from the code.
   args.stateAccess = kAccess;
   const unsigned channel = (convBlockY(args) * blockDim.x + threadIdx.x) * kLanes;
-  const unsigned index = convBlockZ(args) * gridDim.x + blockIdx.x;
+  const unsigned index = (convBlockZ(args) * gridDim.x + blockIdx.x) * blockDim.y + threadIdx.y;
   if (channel >= args.channels || index >= args.seqs) return;
 
   // A load of the input this early would hold up the slot's, on which most of the bytes depend.

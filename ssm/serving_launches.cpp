@@ -139,14 +139,20 @@ class Planner {
 
   Work update() const {
     const ConvStateAccess access = stateAccess(tiles_.stepLanes);
-    const uint64_t groups = ceilDivide(args_.seqs, kLargestUpdateGroup);
-    const uint64_t group = ceilDivide(args_.seqs, groups);
     if (!stepsInVectors() || access == ConvStateAccess::kElements ||
         uint64_t{args_.channels} * args_.seqs <= kLargestScalarUpdate) {
-      return {"update_scalar", group, blocksAcross(1), groups};
+      return updateWith("update_scalar", 1, 1);
     }
-    return {access == ConvStateAccess::kRows ? "update_rows" : "update_channels", group,
-            blocksAcross(tiles_.stepLanes), groups};
+    // Weights of twice the inputs' size are worth sharing among the warps of a block.
+    return updateWith(access == ConvStateAccess::kRows ? "update_rows" : "update_channels",
+                      tiles_.stepLanes, args_.f32Weights ? kMaxBlockHeight : 1);
+  }
+
+  Work updateWith(std::string path, unsigned lanes, unsigned seqsInBlock) const {
+    const Dim3 block(kConvBlockThreads / seqsInBlock, seqsInBlock);
+    const uint64_t groups = ceilDivide(args_.seqs, kLargestUpdateGroup);
+    return {std::move(path), ceilDivide(args_.seqs, groups * seqsInBlock),
+            blocksAcross(lanes, block.x), groups, block};
   }
 
   Work steps() const {
