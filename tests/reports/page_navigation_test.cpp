@@ -127,7 +127,7 @@ TEST_F(Page, FindsTheCasesThatRanAnInstructionWithoutSpellingIt) {
 }
 
 TEST(PageSearch, NamesOnlyProbesThatExist) {
-  const Report report = readReport(sourceFolder() / "reports/recorded/h100.json.gz");
+  const Report report = readReport(sourceFolder() / "reports/recorded/h200.json.gz");
   const std::string script = readFile(sourceFolder() / "reports/render/page/instructions.js");
   const std::regex probe(R"([' ]([a-z0-9]+/[A-Z]\w+))");
   size_t named = 0;

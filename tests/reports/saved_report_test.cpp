@@ -137,7 +137,7 @@ TEST(StoredReport, OfTheFirstReleaseOpensWholeAndComparesWithTodays) {
   for (const char* const output : {"page.html", "issue.md", "junit.xml"})
     EXPECT_EQ(box.cts({"render", stored, "-o", output}).status.code, 0) << output;
   const ProcessResult diff =
-      box.cts({"diff", stored, sourceFolder() / "reports/recorded/h100.json.gz"});
+      box.cts({"diff", stored, sourceFolder() / "reports/recorded/h200.json.gz"});
   EXPECT_EQ(diff.status.code, 0) << diff.output << diff.errors;
 }
 

@@ -20,11 +20,11 @@ using testing::Not;
 std::string summaryText(const Report& report) { return textOf(summaryOf(report, "r.json"), false); }
 
 TEST(Summary, OfTheRecordedHealthyRunIsAllThatIsPrinted) {
-  const Report report = readReport(sourceFolder() / "reports/recorded/h100.json.gz");
+  const Report report = readReport(sourceFolder() / "reports/recorded/h200.json.gz");
   EXPECT_EQ(troubleText(report), "");
   const std::string text = summaryText(report);
   for (const char* const part :
-       {"NVIDIA H100 80GB HBM3, compute capability 9.0, driver 580.178.04, CUDA toolkit 13.0.88\n",
+       {"NVIDIA H200, compute capability 9.0, driver 580.178.04, CUDA toolkit 13.0.88\n",
         "Answers:  Right in ", "Speed:    Normal: clock ", "known faults of NVIDIA's",
         "which is normal", "Unusual:  Nothing.", "Next:     Nothing to do.", "\nVerdict: pass. "}) {
     EXPECT_THAT(text, HasSubstr(part));
