@@ -16,7 +16,7 @@ constexpr unsigned kLargestTiledSize = 1U << 30;
 constexpr unsigned kLongestWalk = 8;
 // Up to so many outputs an update is all latency, which is least with one channel a thread.
 constexpr uint64_t kLargestScalarUpdate = 1 << 16;
-// The blocks of so many sequences take the same channels at once, and share their weights in L1.
+// An update was measured faster when so many sequences take the same channels at the same time.
 constexpr uint64_t kLargestUpdateGroup = 64;
 // Up to so many outputs, about one wave of blocks, tiles of fewer channels were measured faster.
 constexpr uint64_t kLargestNarrowTranspose = 1 << 22;
