@@ -57,7 +57,7 @@ class State {
       : args_(args), sequence_(sequence), channelOffset_(channel * args.stateChannelStride) {}
 
   __device__ void load(Row (&rows)[kRows]) const {
-    const auto* from = convElements<Type>(args_.initialState) + sequence_.history + channelOffset_;
+    const auto* from = history();
 #pragma unroll
     for (Row& row : rows) row = {};
     if (!sequence_.hasHistory) return;
@@ -85,8 +85,7 @@ class State {
   /// One row of the thread's first channel.
   __device__ Pack<Type, 1> loadElement(unsigned row) const {
     if (!sequence_.hasHistory) return {};
-    return {convElements<Type>(
-        args_.initialState)[sequence_.history + channelOffset_ + offsetOf(row, 0)]};
+    return {history()[offsetOf(row, 0)]};
   }
 
   __device__ void store(const Row (&rows)[kRows]) const {
@@ -132,6 +131,9 @@ class State {
   }
   __device__ uint64_t offsetOf(unsigned row, int lane) const {
     return row * args_.stateTokenStride + lane * args_.stateChannelStride;
+  }
+  __device__ const typename Type::Code* history() const {
+    return convElements<Type>(args_.initialState) + sequence_.history + channelOffset_;
   }
 
   const ConvArgs& args_;

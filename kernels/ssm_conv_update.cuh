@@ -14,7 +14,7 @@ template <class Row, int kParts>
 __device__ void storeRunsOfWarp(Row* ownRun, const Row (&run)[kParts], unsigned threads) {
   __shared__ Row runsOfBlock[kConvBlockThreads * kParts];
   const unsigned lane = threadIdx.x % 32;
-  Row* const runs = runsOfBlock + (threadIdx.y * blockDim.x + threadIdx.x - lane) * kParts;
+  Row* const runs = runsOfBlock + (threadInBlock() - lane) * kParts;
 #pragma unroll
   for (int part = 0; part < kParts; ++part) runs[lane * kParts + part] = run[part];
   __syncwarp(~0U >> (32 - threads));
