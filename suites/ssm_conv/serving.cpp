@@ -31,8 +31,8 @@ Matrix updates() {
   return sized(all, {4}, {1032}, {1}, {1, 8, 67}) + sized(all, {4}, {136}, {2, 3, 5, 19}, {6}) +
          sized(slots, {2, 3, 4, 9}, {131, 136}, {1, 3}, {6}) +
          sized(byChannels, {4}, {1536}, {1}, {256}) + sized(slots, {4}, {65536}, {1}, {5}) +
-         // More than the 65535 blocks that a grid has along y and z.
-         sized(byChannels, {4, 5}, {1}, {1}, {65537});
+         // More than the 65535 blocks that a grid has: along y for two tokens, z for width 5.
+         sized(byChannels, {4, 5}, {1}, {1}, {65537}) + sized(byChannels, {4}, {1}, {2}, {65537});
 }
 
 Matrix drafts() {
