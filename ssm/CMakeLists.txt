@@ -2,10 +2,11 @@
 # Machine code for Hopper and the 12.x family; the driver compiles the PTX for any other GPU.
 set(kernels ${PROJECT_SOURCE_DIR}/kernels)
 set(source ${CMAKE_CURRENT_SOURCE_DIR}/library_kernels.cu)
-file(GLOB conv_kernels CONFIGURE_DEPENDS ${kernels}/ssm_conv_*)
+file(GLOB conv_kernels CONFIGURE_DEPENDS ${kernels}/ssm_conv/*)
 set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/library_kernels.fatbin)
 add_custom_command(OUTPUT ${fatbin}
   COMMAND ${GB10_CTS_NVCC} -fatbin -std=c++17 -allow-unsupported-compiler -I${PROJECT_SOURCE_DIR}
+          -I${kernels}
           $<$<BOOL:${GB10_CTS_WERROR}>:-Werror=all-warnings>
           -gencode=arch=compute_90,code=sm_90 -gencode=arch=compute_90,code=sm_120
           -gencode=arch=compute_80,code=compute_80 ${source} -o ${fatbin}

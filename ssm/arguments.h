@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "kernels/ssm_conv_args.h"
+#include "kernels/ssm_conv/ssm_conv_args.h"
 #include "ssm/gb10cts_ssm.h"
 
 namespace gb10 {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernels/ssm_conv_args.h"
+#include "kernels/ssm_conv/ssm_conv_args.h"
 #include "support/dim3.h"
 
 namespace gb10 {
@@ -22,11 +22,11 @@ struct ConvLaunch {
 /// more tokens or sequences than a grid holds. `type` is "f32", "bf16" or "f16".
 std::vector<ConvLaunch> tunedLaunches(const ConvArgs& args, std::string_view type);
 
-/// The same for kernels/ssm_conv.cu.
+/// The same for kernels/ssm_conv/ssm_conv.cu.
 std::vector<ConvLaunch> plainLaunches(const ConvArgs& args, std::string_view type);
 
-/// Whether it is a conv for kernels/ssm_conv_tuned.cu: the history in the input, channels
-/// contiguous, and one type. Any other is for kernels/ssm_conv_serving.cu.
+/// Whether it is a conv for kernels/ssm_conv/ssm_conv_tuned.cu: the history in the input, channels
+/// contiguous, and one type. Any other is for kernels/ssm_conv/ssm_conv_serving.cu.
 inline bool isBasic(const ConvArgs& args) {
   return !args.historyInState && !args.f32Weights && args.inputChannelStride == 1 &&
          args.outputChannelStride == 1;

@@ -4,7 +4,7 @@
 #include <bit>
 #include <optional>
 
-#include "kernels/ssm_conv_tiles.h"
+#include "kernels/ssm_conv/ssm_conv_tiles.h"
 #include "ssm/grid.h"
 
 namespace gb10 {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/ssm_conv_args.h"
+#include "kernels/ssm_conv/ssm_conv_args.h"
 
 namespace gb10 {
 

@@ -1,7 +1,7 @@
 include(GoogleTest)
 
-gb10_library(gb10_self_support support gb10_reports GTest::gmock)
-set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
+gb10_library(gb10_test_common common gb10_reports gb10_toolchain GTest::gmock)
+set_source_files_properties(common/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
   "GB10_CTS_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";GB10_CTS_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
 
 gb10_header_set(gb10_test_headers HEADERS <gmock/gmock.h> LIBRARIES GTest::gmock OPTIONS -O0)
@@ -14,7 +14,7 @@ function(gb10_self_tests area)
   set(program ${folder}-tests)
   file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
   add_executable(${program} ${sources})
-  target_link_libraries(${program} PRIVATE gb10_self_support ${ARGN})
+  target_link_libraries(${program} PRIVATE gb10_test_common ${ARGN})
   # The tests spend their time in the libraries; unoptimised, they build in half the time.
   target_compile_options(${program} PRIVATE -O0)
   gb10_use_header_set(${program} gb10_test_headers)

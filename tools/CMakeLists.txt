@@ -11,10 +11,12 @@ gb10_library(gb10_bench bench gb10_conv gb10_toolchain)
 
 gb10_library(gb10_doctor doctor gb10_driver gb10_reports gb10_toolchain)
 
-gb10_library(gb10_proposal proposal gb10_golden gb10_reports)
+gb10_library(gb10_propose_golden propose_golden gb10_golden gb10_reports)
 
-gb10_library(gb10_starter starter gb10_probe_file)
-target_link_libraries(gb10_starter PRIVATE gb10_llvm_support LLVMDebugInfoDWARF)
+gb10_library(gb10_new_probe new_probe gb10_probe_file)
+target_link_libraries(gb10_new_probe PRIVATE gb10_llvm_support LLVMDebugInfoDWARF)
+
+gb10_library(gb10_targets targets gb10_toolchain)
 
 file(GLOB sources CONFIGURE_DEPENDS worker/*.cpp)
 add_executable(gb10-cts-suites ${sources})
@@ -23,7 +25,7 @@ target_link_libraries(gb10-cts-suites PRIVATE gb10_suites gb10_bundle gb10_comma
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp commands/*.cpp ctest/*.cpp inspect/*.cpp)
 add_executable(gb10-cts ${sources})
 target_link_libraries(gb10-cts PRIVATE gb10_bench gb10_bundle gb10_command_line gb10_doctor
-                      gb10_nightly gb10_proposal gb10_starter)
+                      gb10_new_probe gb10_nightly gb10_propose_golden gb10_targets)
 target_link_libraries(gb10-cts PRIVATE ${GB10_CTS_MINIZIP_LIBRARY} ZLIB::ZLIB)
 add_dependencies(gb10-cts gb10-cts-suites)
 gb10_use_header_set(gb10-cts gb10_common_headers)

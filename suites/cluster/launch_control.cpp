@@ -9,7 +9,7 @@ namespace gb10 {
 namespace {
 
 constexpr char kFeature[] = "cluster launch control";
-constexpr char kFile[] = "cluster_launch_control.cu";
+constexpr char kFile[] = "cluster/cluster_launch_control.cu";
 
 Citation tryCancelSection() { return isaSynchronization("clusterlaunchcontrol-try-cancel"); }
 

@@ -1,4 +1,4 @@
-// Distributed shared memory. kernels/cluster_peers.cuh describes the exchange.
+// Distributed shared memory. kernels/cluster/cluster_peers.cuh describes the exchange.
 #include <algorithm>
 #include <numeric>
 
@@ -14,7 +14,7 @@ constexpr char kAsynchronous[] = "st.async and red.async";
 constexpr char kBulk[] = "bulk copy between blocks";
 
 Build ordinaryKernels() {
-  return {.file = "cluster_shared_memory.cu",
+  return {.file = "cluster/cluster_shared_memory.cu",
           .opcodes = {{"LD.E.128", "", "k_remote_load"},
                       {"ST.E.128", "", "k_remote_store"},
                       {"ATOM.E.INC", "", "k_remote_atomic"},
@@ -23,7 +23,7 @@ Build ordinaryKernels() {
 }
 
 Build asynchronousKernels() {
-  return {.file = "cluster_async.cu",
+  return {.file = "cluster/cluster_async.cu",
           .opcodes = {"STAS.128", "REDAS", "UBLKCP.S.S", "UBLKRED.S.S"}};
 }
 

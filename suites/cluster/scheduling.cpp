@@ -15,7 +15,7 @@ const Citation kGuide =
 constexpr char kNoInstruction[] = "It tests the launch, and no instruction.";
 
 Build schedulingKernels() {
-  return {.file = "cluster_scheduling.cu",
+  return {.file = "cluster/cluster_scheduling.cu",
           .opcodes = {"UCGABAR_ARV", "UCGABAR_WAIT", "SR_CgaCtaId"}};
 }
 

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <map>
 
-#include "fixtures/compiler/values.h"
 #include "fixtures/probe/probe.h"
 #include "suites/common/chosen_ptxas.h"
+#include "suites/compiler/generator/values.h"
 #include "suites/compiler/programs.h"
 #include "support/memo.h"
 

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "fixtures/probe/probe.h"
-#include "kernels/compiler_patterns.h"
+#include "kernels/compiler/compiler_patterns.h"
 #include "reports/reported_faults.h"
 
 namespace gb10 {
@@ -82,7 +82,7 @@ GB10_PROBE(
     {.about = "Code of the kinds that users have had compiled wrongly gives the host's answer.",
      .source = ownReference("https://github.com/ggml-org/llama.cpp/issues/28581"),
      .matrix = patterns::everyPattern(),
-     .build = Build{.file = "compiler_patterns.cu"},
+     .build = Build{.file = "compiler/compiler_patterns.cu"},
      .omittable = true,
      .run = patterns::checkPattern})
 

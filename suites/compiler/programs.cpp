@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/compiler/listing.h"
-#include "fixtures/compiler/source_text.h"
 #include "suites/common/chosen_ptxas.h"
+#include "suites/compiler/generator/listing.h"
+#include "suites/compiler/generator/source_text.h"
 #include "support/redaction.h"
 #include "support/text.h"
 

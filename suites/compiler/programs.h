@@ -1,9 +1,9 @@
 // What the suite's probes share.
 #pragma once
 
-#include "fixtures/compiler/gpu_tester.h"
-#include "fixtures/compiler/search.h"
 #include "fixtures/probe/case.h"
+#include "suites/compiler/generator/gpu_tester.h"
+#include "suites/compiler/generator/search.h"
 
 namespace gb10::compiler {
 

@@ -97,7 +97,7 @@ std::map<std::string, Build> buildsByFamily() {
   std::map<std::string, Build> builds;
   for (const Conversion& form : allConversions()) {
     const Family family = familyOf(form);
-    const Build empty{.file = "convert.cu",
+    const Build empty{.file = "convert/convert.cu",
                       .name = family.name,
                       .options = {"-default-device"},
                       .prelude = "#define FORMS",

@@ -1,4 +1,5 @@
-// The kernels of kernels/convert.cu: one for each form, in one build for each family of forms.
+// The kernels of kernels/convert/convert.cu: one for each form, in one build for each family of
+// forms.
 #pragma once
 
 #include <string>

@@ -5,7 +5,7 @@
 
 #include "fixtures/probe/probe.h"
 #include "fixtures/reference/conversion_digest.h"
-#include "kernels/convert_digest.h"
+#include "kernels/convert/convert_digest.h"
 #include "suites/convert/builds.h"
 #include "support/files.h"
 #include "support/text.h"

@@ -213,7 +213,7 @@ GB10_PROBE(
     {.about = "The largest launch that a search finds is the advertised limit, and runs whole.",
      .source = kGuide,
      .matrix = limitMatrix(),
-     .build = Build{.file = "device.cu"},
+     .build = Build{.file = "device/device.cu"},
      .omittable = true,
      .run = checkLimit})
 
@@ -221,7 +221,7 @@ GB10_PROBE(device, RegisterFile,
            {.about = "The largest block of a kernel with many registers is what the advertised "
                      "register file holds.",
             .source = kGuide,
-            .build = Build{.file = "device.cu"},
+            .build = Build{.file = "device/device.cu"},
             .omittable = true,
             .run = checkRegisters})
 
@@ -231,7 +231,7 @@ GB10_PROBE(device, Residency,
             .source = kGuide,
             .matrix = Matrix().axis("bound",
                                     {"blocks", "threads", "sharedHalf", "sharedHalfPlus1"}),
-            .build = Build{.file = "device.cu"},
+            .build = Build{.file = "device/device.cu"},
             .omittable = true,
             .run = checkResidency})
 

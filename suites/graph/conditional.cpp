@@ -92,7 +92,7 @@ GB10_PROBE(graph, ConditionalNodes,
             .source = driverApi("GRAPH"),
             .feature = "graph conditional nodes",
             .matrix = Matrix().axis("node", {"if", "ifElse", "switch", "while"}),
-            .build = Build{.file = "graph_conditional.cu",
+            .build = Build{.file = "graph/graph_conditional.cu",
                            .opcodes = {{"CALL.ABS", "", "k_set_condition"}}},
             .omittable = true,
             .run = checkConditional})

@@ -5,7 +5,7 @@
 namespace gb10 {
 
 Build stepKernels() {
-  return {.file = "graph.cu",
+  return {.file = "graph/graph.cu",
           .needs = {"griddepcontrol"},
           .opcodes = {{"UCGABAR_WAIT", "", "k_step_cluster"},
                       {"UTMALDG.2D", "", "k_step_tma"},

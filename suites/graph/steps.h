@@ -1,11 +1,11 @@
-// The host's side of kernels/graph.cu.
+// The host's side of kernels/graph/graph.cu.
 #pragma once
 
 #include <vector>
 
 #include "fixtures/driver/stream.h"
 #include "fixtures/probe/case.h"
-#include "kernels/graph_args.h"
+#include "kernels/graph/graph_args.h"
 
 namespace gb10 {
 

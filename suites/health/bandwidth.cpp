@@ -198,7 +198,7 @@ const char* const kSlowState =
     "https://github.com/tonyd2wild/DeepSeek-V4.1-Flash-vLLM-DGX-Spark/issues/1";
 
 Build streamsBuild() {
-  return {.file = "health_bandwidth.cu", .opcodes = {"LDG.E.128", "STG.E.128"}};
+  return {.file = "health/health_bandwidth.cu", .opcodes = {"LDG.E.128", "STG.E.128"}};
 }
 
 }  // namespace

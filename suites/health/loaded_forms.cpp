@@ -10,7 +10,7 @@ namespace gb10 {
 
 Build LoadedForm::buildOf(const std::string& file) const {
   return {.file = file,
-          .name = idPart(file.substr(0, file.find('.')) + ' ' + name),
+          .name = idPart(std::filesystem::path(file).stem().string() + ' ' + name),
           .prelude =
               mma::formSourceOf(instruction) + "using LoadedForm = " + instruction.name() + ";\n",
           .needs = {mma::formLike(instruction)},

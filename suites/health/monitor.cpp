@@ -42,7 +42,7 @@ double thousandthsOf(double part, double whole) {
 Build timingBuild() {
   // A plan asks for this, so a mistake in the variable is told before anything runs.
   declaredClockCap();
-  return {.file = "health_timing.cu"};
+  return {.file = "health/health_timing.cu"};
 }
 
 Monitor::Monitor(Case& test)

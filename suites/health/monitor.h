@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "fixtures/probe/case.h"
-#include "kernels/health_shared.h"
+#include "kernels/health/health_shared.h"
 
 namespace gb10 {
 

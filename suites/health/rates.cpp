@@ -65,7 +65,7 @@ GB10_PROBE(health, Clock,
            {.about = "Under a full FP32 load the answers are right, and the clock, as a kernel "
                      "counts it, is not stuck low.",
             .source = ownReference("https://github.com/hoesing/spark-gpu-throttle-check"),
-            .build = Build{.file = "health_fp32.cu", .opcodes = {"FFMA"}},
+            .build = Build{.file = "health/health_fp32.cu", .opcodes = {"FFMA"}},
             .moreBuilds = std::vector{timingBuild()},
             .omittable = true,
             .run = measureClock})
@@ -77,7 +77,7 @@ GB10_PROBE(
      .matrix = everyType(),
      .build =
          [](const Params& params) {
-           return loadedFormNamed(params.text("type")).buildOf("health_mma.cu");
+           return loadedFormNamed(params.text("type")).buildOf("health/health_mma.cu");
          },
      .moreBuilds = std::vector{timingBuild()},
      .omittable = true,

@@ -80,7 +80,7 @@ GB10_PROBE(health, Soak,
                 "https://github.com/tonyd2wild/"
                 "DeepSeek-v4-Flash-Vision-Exp-DSpark-1M-NVFP4-KV-2x-DGX-Spark/issues/31"),
             .matrix = Matrix().where([](const Params&) { return runSettings().soakSeconds > 0; }),
-            .build = loadedFormNamed("bf16").buildOf("health_soak.cu"),
+            .build = loadedFormNamed("bf16").buildOf("health/health_soak.cu"),
             .moreBuilds = std::vector{timingBuild(), TestedMemory::build()},
             .omittable = true,
             .run = health::soak})

@@ -7,7 +7,7 @@
 namespace gb10 {
 
 Build TestedMemory::build() {
-  return {.file = "health_memory.cu", .opcodes = {"LDG.E.128", "STG.E.128"}};
+  return {.file = "health/health_memory.cu", .opcodes = {"LDG.E.128", "STG.E.128"}};
 }
 
 TestedMemory::TestedMemory(Case& test, uint64_t unitBytes)

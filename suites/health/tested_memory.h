@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fixtures/probe/case.h"
-#include "kernels/health_shared.h"
+#include "kernels/health/health_shared.h"
 
 namespace gb10 {
 

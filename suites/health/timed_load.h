@@ -3,7 +3,7 @@
 #include <array>
 
 #include "fixtures/probe/case.h"
-#include "kernels/health_shared.h"
+#include "kernels/health/health_shared.h"
 
 namespace gb10 {
 

@@ -11,7 +11,7 @@ const Citation kLaunchDoc =
     vendorDoc("https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html");
 constexpr unsigned kStaticBytes = 4096;
 
-const Build kIdentityBuild = {.file = "launch.cu", .opcodes = {"STS", "LDS", "BAR.SYNC"}};
+const Build kIdentityBuild = {.file = "launch/launch.cu", .opcodes = {"STS", "LDS", "BAR.SYNC"}};
 
 void checkBaseline(Case& test) {
   const unsigned threads = test.params().count("block");
@@ -181,7 +181,7 @@ ProbeSpec refusals(std::string about, Matrix matrix, std::string expectation) {
   return {.about = std::move(about),
           .source = kLaunchDoc,
           .matrix = std::move(matrix),
-          .build = Build{.file = "baseline.cu"},
+          .build = Build{.file = "launch/baseline.cu"},
           .whyNotOmittable = "Nothing runs.",
           .run = [=](Case& test) { checkRefusal(test, expectation); }};
 }
@@ -192,7 +192,7 @@ GB10_PROBE(launch, Baseline,
            {.about = "Thread t of k_baseline stores 2t + 1.",
             .source = kLaunchDoc,
             .matrix = Matrix().axis("block", {32, 1, 33, 128, 1024}),
-            .build = Build{.file = "baseline.cu", .opcodes = {"STG"}},
+            .build = Build{.file = "launch/baseline.cu", .opcodes = {"STG"}},
             .whyNotOmittable = "The kernel is one store.",
             .run = checkBaseline})
 

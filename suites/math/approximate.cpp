@@ -68,7 +68,7 @@ const std::vector<SweptForm>& sweptForms() {
 }
 
 Build sweepBuild() {
-  Build build{.file = "math_sweep.cu",
+  Build build{.file = "math/math_sweep.cu",
               .name = "Approximate",
               .options = {"-default-device"},
               .prelude = "#define FORMS"};

@@ -39,7 +39,7 @@ void addKernel(Build& build, const TableForm& form) {
   for (int operand = 1; operand <= form.operands; ++operand) ptx += fmt::format(", %{}", operand);
 
   const std::string kernel = kernelFor(form.instruction());
-  build.file = "math_table.cu";
+  build.file = "math/math_table.cu";
   // The line break at the end of the prelude is continued.
   if (build.prelude.empty()) build.prelude = "#define FORMS\n";
   build.prelude.insert(

@@ -1,4 +1,4 @@
-// Runs single instructions on tables of operands, with kernels/math_table.cu.
+// Runs single instructions on tables of operands, with kernels/math/math_table.cu.
 #pragma once
 
 #include <stdexcept>
@@ -41,7 +41,7 @@ const Form& formOf(const std::vector<Form>& forms, const Params& params) {
 /// The name of an instruction's kernel.
 std::string kernelFor(std::string_view instruction);
 
-/// Adds the form's kernel to a build of kernels/math_table.cu.
+/// Adds the form's kernel to a build of kernels/math/math_table.cu.
 void addKernel(Build& build, const TableForm& form);
 
 /// One result for each set of operands, of which there must be a multiple of 512. A packed form

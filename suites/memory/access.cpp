@@ -10,7 +10,7 @@ namespace {
 constexpr unsigned kBlocks = 2;
 
 Build accessBuild() {
-  return {.file = "memory_access.cu",
+  return {.file = "memory/memory_access.cu",
           .opcodes = {{"LDG.E.128.CONSTANT", "", "k_v4_b32"},
                       {"STG.E.128", "", "k_v2_b64"},
                       {"LDS.128", "", "k_v4_b32"},
@@ -84,7 +84,7 @@ GB10_PROBE(memory, Access256,
             .matrix = vectorsOf({"v8.b32", "v4.b64"}).where([](const Params& params) {
               return !params.text("access").ends_with("Shared");
             }),
-            .build = Build{.file = "memory_access_256.cu",
+            .build = Build{.file = "memory/memory_access_256.cu",
                            .needs = {"ld.v8.f32", "st.v8.f32"},
                            .opcodes = {"LDG.E.ENL2.256.CONSTANT", "STG.E.ENL2.256"}},
             .omittable = true,
@@ -99,14 +99,15 @@ GB10_PROBE(
      .omittable = true,
      .run = checkClearing})
 
-GB10_PROBE(
-    memory, StBulk,
-    {.about = "st.bulk clears a range of shared memory, and nothing beside it.",
-     .source = isaSection("data-movement-and-conversion-instructions-st-bulk"),
-     .feature = "st.bulk",
-     .matrix = rangesToClear(),
-     .build = Build{.file = "memory_st_bulk.cu", .needs = {"st.bulk"}, .opcodes = {"UMEMSETS"}},
-     .omittable = true,
-     .run = checkClearing})
+GB10_PROBE(memory, StBulk,
+           {.about = "st.bulk clears a range of shared memory, and nothing beside it.",
+            .source = isaSection("data-movement-and-conversion-instructions-st-bulk"),
+            .feature = "st.bulk",
+            .matrix = rangesToClear(),
+            .build = Build{.file = "memory/memory_st_bulk.cu",
+                           .needs = {"st.bulk"},
+                           .opcodes = {"UMEMSETS"}},
+            .omittable = true,
+            .run = checkClearing})
 
 }  // namespace gb10

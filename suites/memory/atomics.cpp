@@ -118,14 +118,14 @@ void checkRed(Case& test) {
 
 Build buildOf(const Params& params) {
   if (AtomicForm::parse(params.text("form")).type.isInteger()) {
-    return {.file = "memory_atomics_integer.cu",
+    return {.file = "memory/memory_atomics_integer.cu",
             .name = "MemoryAtomicsInteger",
             .options = {"--device-int128"},
             .needs = {"atom.cas.b128"},
             .opcodes = {"ATOMG.E.ADD.64.STRONG.SYS", "ATOMG.E.CAS.128", "ATOMG.E.EXCH.128",
                         "ATOMS.CAS.128", "REDG.E.MIN.S64", "ATOMS.INC"}};
   }
-  return {.file = "memory_atomics_float.cu",
+  return {.file = "memory/memory_atomics_float.cu",
           .needs = {"atom.add.v4.f32", "red.add.v4.bf16x2"},
           .opcodes = {"ATOMG.E.ADD.F64", "ATOMG.E.ADD.F32x4", "ATOMG.E.MAX.BF16x8",
                       "REDG.E.ADD.F16x8"}};

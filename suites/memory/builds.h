@@ -9,7 +9,7 @@ constexpr const char* kOrderingMayHoldByChance =
     "Accesses that nothing orders may still happen in order.";
 
 inline Build litmusBuild() {
-  return {.file = "memory_litmus.cu",
+  return {.file = "memory/memory_litmus.cu",
           .needs = {"barrier.cluster"},
           .opcodes = {{"MEMBAR.ALL.CTA", "", "k_litmus_cta"},
                       {"MEMBAR.SC.CTA", "", "k_litmus_cta"},
@@ -26,7 +26,7 @@ inline Build litmusBuild() {
 
 inline Build mappingBuild() {
   return {
-      .file = "memory_mapping.cu",
+      .file = "memory/memory_mapping.cu",
       .opcodes = {{"CCTL.IVALL", "", "k_through_alias"}, {"ADD.STRONG.SYS", "", "k_take_tickets"}}};
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "fixtures/probe/case.h"
-#include "kernels/litmus_args.h"
+#include "kernels/memory/litmus_args.h"
 
 namespace gb10 {
 

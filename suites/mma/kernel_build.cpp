@@ -21,7 +21,7 @@ std::map<std::string, Build> allBuilds() {
   for (const Instruction& instruction : allInstructions()) {
     const std::string name = buildNameOf(instruction);
     Build& build = builds[name];
-    build.file = instruction.isWarpgroup() ? "mma_warpgroup.cu" : "mma.cu";
+    build.file = instruction.isWarpgroup() ? "mma/mma_warpgroup.cu" : "mma/mma.cu";
     build.name = idPart(name);
     build.needs = {formLike(instruction)};
     build.prelude += formSourceOf(instruction);

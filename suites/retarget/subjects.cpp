@@ -117,7 +117,8 @@ Build Subject::build(std::string_view from) const {
   std::string define;
   for (const char letter : name) define += static_cast<char>(std::toupper(letter));
   if (name == "marker") define += fmt::format("={:#x}", kMarker.before);
-  Build build{.file = "retarget.cu", .name = idPart(name) + idPart(from), .defines = {define}};
+  Build build{
+      .file = "retarget/retarget.cu", .name = idPart(name) + idPart(from), .defines = {define}};
   if (name == "tcgen05") build.needs = {"tcgen05.alloc"};
   if (from == kNative) {
     build.opcodes = {std::string(opcode)};

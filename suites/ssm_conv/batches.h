@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "fixtures/reference/ssm_conv.h"
+#include "fixtures/conv/conv_reference.h"
 
 namespace gb10 {
 

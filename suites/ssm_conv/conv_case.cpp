@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/reference/ssm_conv_batch.h"
-#include "fixtures/reference/ssm_conv_inputs.h"
+#include "fixtures/conv/conv_batch.h"
+#include "fixtures/conv/conv_inputs.h"
 #include "ssm/launches.h"
 #include "suites/ssm_conv/batches.h"
 #include "support/text.h"

@@ -8,14 +8,14 @@ namespace gb10 {
 namespace {
 
 Build buildOf(const Params& params) {
-  if (params.is("kernel", "plain")) return {.file = "ssm_conv.cu", .opcodes = {"FFMA"}};
+  if (params.is("kernel", "plain")) return {.file = "ssm_conv/ssm_conv.cu", .opcodes = {"FFMA"}};
   if (!params.is("kernel", "tuned")) return {};
   if (params.find("call") != nullptr) {
-    return {.file = "ssm_conv_serving.cu",
+    return {.file = "ssm_conv/ssm_conv_serving.cu",
             .defines = {params.is("type", "f32") ? "SAMPLE_F32" : "SAMPLE_BF16"},
             .opcodes = {"ACQBULK", "LDGSTS", "STG.E.128", "MUFU.EX2"}};
   }
-  return {.file = "ssm_conv_tuned.cu",
+  return {.file = "ssm_conv/ssm_conv_tuned.cu",
           .opcodes = {{"ACQBULK", "", "ssm_conv_tile_width4_f32"},
                       {"ACQBULK", "", "ssm_conv_token_width4_f32"},
                       {"LDG.E.128", "", "ssm_conv_tile_width4_f32"},

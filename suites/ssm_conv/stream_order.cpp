@@ -6,7 +6,7 @@
 namespace gb10 {
 namespace {
 
-const Build kLateCopy{.file = "ssm_conv_late.cu"};
+const Build kLateCopy{.file = "ssm_conv/ssm_conv_late.cu"};
 
 Matrix streamOrders() {
   return sized(called(servingKernels(), {"apart"}, {"channels", "time", "time-to-channels"}), {4},

@@ -48,13 +48,13 @@ Matrix versionMatrix() {
 Target targetOf(const Params& params) { return Target::parse(params.text("target")); }
 
 Build cubinBuild(const Params& params) {
-  return {.file = "target.cu",
+  return {.file = "target/target.cu",
           .name = "Cubin" + idPart(params.text("target")),
           .target = targetOf(params)};
 }
 
 Build macroBuild(const Params& params) {
-  return {.file = "target.cu",
+  return {.file = "target/target.cu",
           .name = "Ptx" + idPart(params.text("target")),
           .target = targetOf(params),
           .ptx = true};
@@ -81,7 +81,7 @@ void checkCubin(Case& test) {
 }
 
 std::string ptxModule(PtxVersion version, Target target) {
-  static const std::string body = readTextFile(dataFolder() / "kernels" / "target.ptx");
+  static const std::string body = readTextFile(dataFolder() / "kernels/target/target.ptx");
   return ptxHeader(version, target) + body;
 }
 

@@ -66,7 +66,8 @@ struct TensorMemoryKernel {
   void (*check)(Case&, const Kernel&);
 
   Build build() const {
-    return {.file = "tcgen05_" + name + ".cu", .needs = {"tcgen05.alloc"}, .opcodes = opcodes};
+    return {
+        .file = "tcgen05/tcgen05_" + name + ".cu", .needs = {"tcgen05.alloc"}, .opcodes = opcodes};
   }
 };
 
@@ -163,7 +164,7 @@ GB10_PROBE(
     {.about = "The control for tcgen05.mma: the same tiles, descriptors and check, on Hopper.",
      .source = isaSection("tcgen05-shared-memory-descriptor"),
      .matrix = products(),
-     .build = Build{.file = "tcgen05_mma.cu",
+     .build = Build{.file = "tcgen05/tcgen05_mma.cu",
                     .defines = {"WITH_WGMMA"},
                     .needs = {"wgmma.mma_async.f16"},
                     .opcodes = {"HGMMA"}},

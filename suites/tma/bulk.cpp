@@ -18,11 +18,11 @@ constexpr unsigned kBlocks = 4;
 Citation mbarrierSection(const std::string& part) { return isaSynchronization("mbarrier" + part); }
 
 Build mbarrierKernels() {
-  return {.file = "tma_mbarrier.cu", .opcodes = {"SYNCS.PHASECHK", "OPTOUT", "A0TR", "A0TX"}};
+  return {.file = "tma/tma_mbarrier.cu", .opcodes = {"SYNCS.PHASECHK", "OPTOUT", "A0TR", "A0TX"}};
 }
 
 Build bulkKernels() {
-  return {.file = "tma_bulk.cu", .opcodes = {"UBLKCP.S.G", "UBLKCP.G.S", "UBLKRED.G.S"}};
+  return {.file = "tma/tma_bulk.cu", .opcodes = {"UBLKCP.S.G", "UBLKCP.G.S", "UBLKRED.G.S"}};
 }
 
 struct ScriptLine {

@@ -71,12 +71,12 @@ Citation bulkCopySection() {
 Citation tensorCopySection() { return vendorDoc(bulkCopySection().link + "-tensor"); }
 
 Build tensorKernels() {
-  return {.file = "tma_tensor.cu",
+  return {.file = "tma/tma_tensor.cu",
           .opcodes = {"UTMALDG.1D", "UTMALDG.5D", "UTMASTG.5D", "UTMAREDG.5D.ADD", "UTMACCTL.IV"}};
 }
 
 Build multicastKernels() {
-  return {.file = "tma_multicast.cu",
+  return {.file = "tma/tma_multicast.cu",
           .opcodes = {{"UBLKCP.S.G.MULTICAST", "sm_90a"},
                       {"UTMALDG.2D.MULTICAST", "sm_90a"},
                       {"__cuda_syscall_cp_async_bulk_multicast", "sm_121a"},

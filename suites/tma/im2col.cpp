@@ -92,7 +92,7 @@ void checkStore(Case& test) {
 }
 
 Build im2colKernels() {
-  return {.file = "tma_im2col.cu",
+  return {.file = "tma/tma_im2col.cu",
           .needs = {"cp.async.bulk.tensor.im2col.to_cta"},
           .opcodes = {"UTMALDG.3D.IM2COL", "UTMALDG.5D.IM2COL", "UTMASTG.5D.IM2COL"}};
 }

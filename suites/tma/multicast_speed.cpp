@@ -13,13 +13,13 @@ constexpr unsigned kRows = 256;
 constexpr unsigned kTileBytes = kRows * kRowBytes;
 
 Build multicastBuild() {
-  return {.file = "tma_multicast_speed.cu",
+  return {.file = "tma/tma_multicast_speed.cu",
           .opcodes = {{"UBLKCP.S.G.MULTICAST", "sm_90a"},
                       {"__cuda_syscall_cp_async_bulk_multicast", "sm_121a"}}};
 }
 
 Build plainBuild() {
-  return {.file = "tma_multicast_speed.cu",
+  return {.file = "tma/tma_multicast_speed.cu",
           .defines = {"PLAIN"},
           .opcodes = {"UBLKCP.S.G", "UTMALDG.2D"}};
 }

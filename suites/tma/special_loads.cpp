@@ -82,7 +82,7 @@ Matrix fields() {
 }
 
 Build replaceKernels() {
-  return {.file = "tma_replace.cu",
+  return {.file = "tma/tma_replace.cu",
           .needs = {"tensormap.replace.global_address"},
           .opcodes = {"UTMACCTL.IV", "UTMALDG.2D"}};
 }
@@ -94,7 +94,7 @@ GB10_PROBE(tma, Gather4,
             .source = isaSection("tensor-tiled-scatter4-gather4-modes"),
             .feature = "TMA gather4",
             .matrix = gathers(),
-            .build = Build{.file = "tma_gather4.cu",
+            .build = Build{.file = "tma/tma_gather4.cu",
                            .needs = {"cp.async.bulk.tensor.gather4.to_cta"},
                            .opcodes = {"UTMALDG.2D.GATHER4"}},
             .omittable = true,

@@ -9,7 +9,7 @@ constexpr char kUnicast[] = "TMA to shared::cluster";
 constexpr char kMulticast[] = "TMA multicast";
 
 Build unicastKernels() {
-  return {.file = "tma_to_cluster.cu", .opcodes = {"UBLKCP.S.G", "UTMALDG.5D"}};
+  return {.file = "tma/tma_to_cluster.cu", .opcodes = {"UBLKCP.S.G", "UTMALDG.5D"}};
 }
 
 unsigned maskNamed(const std::string& name, unsigned sender, unsigned size) {

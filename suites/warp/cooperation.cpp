@@ -14,7 +14,7 @@ constexpr const char* kRaceReason =
     "Without the wait the kernel races, and a race can come out right.";
 
 Build syncBuild() {
-  return {.file = "warp_sync.cu",
+  return {.file = "warp/warp_sync.cu",
           .needs = {"griddepcontrol"},
           .opcodes = {{"WARPSYNC", "", "k_warp_barrier"},
                       {"BAR.ARV", "", "k_named_barriers"},
@@ -169,7 +169,7 @@ GB10_PROBE(warp, Setmaxnreg,
             .source = isaSection("miscellaneous-instructions-setmaxnreg"),
             .feature = "setmaxnreg",
             .matrix = Matrix().axis("registers", {232, 240}).axis("grid", {1, 4}),
-            .build = Build{.file = "warp_setmaxnreg.cu",
+            .build = Build{.file = "warp/warp_setmaxnreg.cu",
                            .needs = {"setmaxnreg.inc"},
                            // R199 shows that the words are in registers past the first 168.
                            .opcodes = {"USETMAXREG.DEALLOC", "USETMAXREG.TRY_ALLOC", "R199"}},

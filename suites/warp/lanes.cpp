@@ -10,7 +10,7 @@ namespace {
 constexpr unsigned kBlocks = 2 * kLanePatterns;
 
 Build lanesBuild() {
-  return {.file = "warp_lanes.cu",
+  return {.file = "warp/warp_lanes.cu",
           .needs = {"elect.sync"},
           .opcodes = {"SHFL.UP", "SHFL.DOWN", "SHFL.BFLY", "SHFL.IDX", "VOTE.ALL", "VOTE.ANY",
                       "VOTE.EQ", "MATCH.ALL.U64", "MATCH.ANY.U64", "REDUX.SUM", "REDUX.MIN.S32",
@@ -165,7 +165,7 @@ GB10_PROBE(warp, ReduxF32,
                           .axis("form", {"min.f32", "max.f32"})
                           .axis("members", {"all", "scattered"})
                           .axis("block", {256}),
-            .build = Build{.file = "warp_redux_f32.cu",
+            .build = Build{.file = "warp/warp_redux_f32.cu",
                            .needs = {"redux.sync.f32"},
                            .opcodes = {"CREDUX.MIN.F32", "CREDUX.MAX.F32"}},
             .omittable = true,

@@ -12,20 +12,20 @@ namespace {
 constexpr unsigned kBlocks = 2;
 
 Build b16Build() {
-  return {.file = "warp_matrix_b16.cu",
+  return {.file = "warp/warp_matrix_b16.cu",
           .needs = {"stmatrix.b16"},
           .opcodes = {"LDSM.16.M88.4", "LDSM.16.MT88.4", "STSM.16.M88.4", "STSM.16.MT88.4"}};
 }
 
 Build b8Build() {
-  return {.file = "warp_matrix_b8.cu",
+  return {.file = "warp/warp_matrix_b8.cu",
           .needs = {"ldmatrix.b8", "stmatrix.b8"},
           .opcodes = {"LDSM.8.MT1616.2", "LDSM.U6x16P32TO8.M816.4", "LDSM.U6x16P32TO8.MT1616.2",
                       "LDSM.U4x16P64TO8.M816.4", "LDSM.U4x16P64TO8.MT1616.2", "STSM.8.MT168.4"}};
 }
 
 Build copyBuild() {
-  return {.file = "warp_cp_async.cu",
+  return {.file = "warp/warp_cp_async.cu",
           .needs = {"cp.async"},
           .opcodes = {"LDGSTS.E.ZFILL",
                       "LDGSTS.E.64.ZFILL",

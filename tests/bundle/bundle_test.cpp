@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "reports/report_file.h"
-#include "tests/support/sandbox.h"
+#include "tests/common/sandbox.h"
 
 namespace gb10 {
 namespace {

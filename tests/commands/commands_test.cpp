@@ -8,7 +8,7 @@
 #include "fixtures/toolchain/nvrtc.h"
 #include "reports/report_file.h"
 #include "support/text.h"
-#include "tests/support/runs.h"
+#include "tests/common/runs.h"
 
 namespace gb10 {
 namespace {
@@ -126,7 +126,7 @@ TEST_F(Commands, AKnownIssueCoversJustItsFailure) {
 }
 
 TEST_F(Commands, LoadPrintsReceiptsAndWordsOnStandardError) {
-  writeCubin("k.cubin", "baseline.cu", "sm_121a");
+  writeCubin("k.cubin", "launch/baseline.cu", "sm_121a");
   expectExit(
       {"load", "k.cubin", "k_baseline", "4", "3", "2", "0x4000"}, 0,
       "\n# out[0..7]: 00000001 00000003 00000005 00000007 00000000 00000000 00000000 00000000\n");
@@ -136,8 +136,8 @@ TEST_F(Commands, LoadPrintsReceiptsAndWordsOnStandardError) {
 }
 
 TEST_F(Commands, LoadFailsAtTheFirstFailingStageAndClampsNothing) {
-  writeCubin("k.cubin", "baseline.cu", "sm_121a");
-  writeCubin("foreign.cubin", "baseline.cu", "sm_100a");
+  writeCubin("k.cubin", "launch/baseline.cu", "sm_121a");
+  writeCubin("foreign.cubin", "launch/baseline.cu", "sm_100a");
   expectExit({"load", "foreign.cubin", "k_baseline"}, 1, "failed at load");
   expectExit({"load", "k.cubin", "k_other"}, 1, "failed at function");
   expectExit({"load", "k.cubin", "k_baseline", "32", "1", "1", "101377"}, 1, "failed at configure");
@@ -154,7 +154,7 @@ TEST_F(Commands, LoadFailsAtTheFirstFailingStageAndClampsNothing) {
 }
 
 TEST_F(Commands, LoadRefusesBadInputBeforeItOpensTheDriver) {
-  writeCubin("three.cubin", "launch.cu", "sm_121a");
+  writeCubin("three.cubin", "launch/launch.cu", "sm_121a");
   box.write("text", "hello");
   expectExit({"load", "three.cubin", "k_identity"}, 2, "parameters of 8, 4, 4 bytes");
   expectExit({"load", "three.cubin", "k", "32x"}, 2, "block");

@@ -1,1 +1,1 @@
-gb10_self_tests(compiler gb10_compiler gb10_verdict)
+gb10_self_tests(compiler gb10_generator gb10_verdict)

@@ -3,9 +3,9 @@
 
 #include <gmock/gmock.h>
 
-#include "fixtures/compiler/gpu_tester.h"
-#include "fixtures/compiler/listing.h"
-#include "fixtures/compiler/values.h"
+#include "suites/compiler/generator/gpu_tester.h"
+#include "suites/compiler/generator/listing.h"
+#include "suites/compiler/generator/values.h"
 #include "support/error.h"
 #include "support/text.h"
 

@@ -5,7 +5,7 @@
 #include "reports/report_file.h"
 #include "support/json_reader.h"
 #include "support/text.h"
-#include "tests/support/runs.h"
+#include "tests/common/runs.h"
 
 namespace gb10::compiler {
 namespace {

@@ -1,13 +1,13 @@
-#include "fixtures/compiler/search.h"
+#include "suites/compiler/generator/search.h"
 
 #include <gmock/gmock.h>
 
-#include "fixtures/compiler/listing.h"
 #include "fixtures/verdict/errata.h"
+#include "suites/compiler/generator/listing.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "support/text_file.h"
-#include "tests/support/sandbox.h"
+#include "tests/common/sandbox.h"
 
 namespace gb10::compiler {
 namespace {

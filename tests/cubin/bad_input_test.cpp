@@ -4,7 +4,7 @@
 
 #include "fixtures/cubin/fields.h"
 #include "fixtures/cubin/image.h"
-#include "tests/cubin/workbench.h"
+#include "tests/common/toolkit_sandbox.h"
 
 namespace gb10 {
 namespace {
@@ -44,7 +44,7 @@ class BadInput : public testing::Test {
     expectFileRefused("given.bin", cause);
   }
 
-  Workbench bench;
+  ToolkitSandbox bench;
 };
 
 TEST_F(BadInput, NotCuda) {

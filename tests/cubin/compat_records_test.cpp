@@ -8,7 +8,7 @@
 #include "fixtures/cubin/fatbin_entry.h"
 #include "fixtures/cubin/fields.h"
 #include "fixtures/cubin/image.h"
-#include "tests/cubin/workbench.h"
+#include "tests/common/toolkit_sandbox.h"
 
 namespace gb10 {
 namespace {
@@ -37,7 +37,7 @@ class CompatRecords : public testing::Test {
            (file.compatValue(0x07).empty() ? "" : "7");
   }
 
-  Workbench bench;
+  ToolkitSandbox bench;
 };
 
 TEST_F(CompatRecords, AreThoseThatTheToolkitWritesForTheTarget) {

@@ -4,7 +4,7 @@
 
 #include "fixtures/cubin/fields.h"
 #include "fixtures/cubin/image.h"
-#include "tests/cubin/workbench.h"
+#include "tests/common/toolkit_sandbox.h"
 
 namespace gb10 {
 namespace {
@@ -42,7 +42,7 @@ class ContainerPatch : public testing::Test {
     EXPECT_FALSE(std::filesystem::exists(bench.path("out")));
   }
 
-  Workbench bench;
+  ToolkitSandbox bench;
 };
 
 TEST_F(ContainerPatch, GivesWhatTheToolkitBuildsForTheTarget) {

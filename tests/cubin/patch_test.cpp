@@ -5,7 +5,7 @@
 #include "fixtures/cubin/cubin.h"
 #include "fixtures/cubin/cubin_file.h"
 #include "support/error.h"
-#include "tests/cubin/workbench.h"
+#include "tests/common/toolkit_sandbox.h"
 
 namespace gb10 {
 namespace {
@@ -24,7 +24,7 @@ class Patch : public testing::Test {
     return bench.bytes(bench.cubin(sample, target));
   }
 
-  Workbench bench;
+  ToolkitSandbox bench;
 };
 
 TEST_F(Patch, MakesTheTrivialKernelByteForByteItsNativeBuild) {

@@ -6,7 +6,7 @@
 #include "fixtures/golden/golden_device.h"
 #include "fixtures/golden/shared_memory.h"
 #include "support/error.h"
-#include "tests/cubin/workbench.h"
+#include "tests/common/toolkit_sandbox.h"
 
 namespace gb10 {
 namespace {
@@ -19,7 +19,7 @@ using Parameters = std::vector<KernelParameter>;
 
 CubinInfo assembled(const std::string& sample, const std::string& target,
                     const std::vector<std::string>& options = {}) {
-  const Workbench bench;
+  const ToolkitSandbox bench;
   return readCubin(bench.bytes(bench.cubin(sample, target, options)));
 }
 
@@ -72,7 +72,7 @@ TEST(ReadCubin, GivesWhatTheSourceDeclaresHoweverItWasBuilt) {
 }
 
 TEST(ReadCubin, CountsRegistersAsTheAssemblerDoes) {
-  const Workbench bench;
+  const ToolkitSandbox bench;
   const std::string log = bench.succeed(
       {"sh", "-c", "ptxas -v -arch sm_121a -o k.cubin 2>&1 " + bench.ptx("trivial", "sm_121a")});
   const unsigned registers = readCubin(bench.bytes("k.cubin")).kernels.at(0).registers;
@@ -96,7 +96,7 @@ TEST(ReadCubin, ChargesASyscallToTheKernelThatMakesIt) {
 }
 
 TEST(ReadCubin, RefusesEveryTruncation) {
-  const Workbench bench;
+  const ToolkitSandbox bench;
   const Bytes whole = bench.bytes(bench.cubin("trivial", "sm_121a"));
   for (size_t size = 0; size < whole.size(); ++size) {
     ASSERT_THROW(readCubin(ByteView(whole).first(size)), InputError) << size;
@@ -104,7 +104,7 @@ TEST(ReadCubin, RefusesEveryTruncation) {
 }
 
 TEST(CubinAt, MeasuresACubinAndNothingElse) {
-  const Workbench bench;
+  const ToolkitSandbox bench;
   for (const char* option : {"-O3", "--compile-only"}) {
     Bytes image = bench.bytes(bench.cubin("resources", "sm_121a", {option}));
     const size_t size = image.size();
@@ -116,7 +116,7 @@ TEST(CubinAt, MeasuresACubinAndNothingElse) {
 }
 
 TEST(ReadPtx, GivesWhatTheAssemblerGives) {
-  const Workbench bench;
+  const ToolkitSandbox bench;
   const PtxInfo ptx = readPtx(bench.read(bench.ptx("resources", "sm_120f")));
   EXPECT_EQ(ptx.target.name(), "sm_120f");
   EXPECT_EQ(ptx.version, 88u);

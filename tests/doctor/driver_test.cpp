@@ -3,8 +3,8 @@
 #include "fixtures/driver/start_failure.h"
 #include "reports/report_file.h"
 #include "support/redaction.h"
+#include "tests/common/runs.h"
 #include "tests/doctor/machine.h"
-#include "tests/support/runs.h"
 
 namespace gb10 {
 namespace {

@@ -5,7 +5,7 @@
 #include "fixtures/toolchain/toolkit.h"
 #include "support/json_reader.h"
 #include "support/text.h"
-#include "tests/support/sandbox.h"
+#include "tests/common/sandbox.h"
 
 namespace gb10 {
 

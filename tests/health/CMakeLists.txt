@@ -1,1 +1,1 @@
-gb10_self_tests(health gb10_reference gb10_verdict)
+gb10_self_tests(health gb10_verdict)

@@ -7,7 +7,7 @@
 #include "reports/render/health_html.h"
 #include "reports/render/plot.h"
 #include "support/random.h"
-#include "tests/support/sample.h"
+#include "tests/common/sample.h"
 
 namespace gb10 {
 namespace {

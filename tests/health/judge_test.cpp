@@ -3,8 +3,8 @@
 #include "fixtures/verdict/speed_judge.h"
 #include "reports/health/figures.h"
 #include "support/error.h"
-#include "tests/support/sample.h"
-#include "tests/support/sandbox.h"
+#include "tests/common/sample.h"
+#include "tests/common/sandbox.h"
 
 namespace gb10 {
 namespace {

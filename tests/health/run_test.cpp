@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "reports/report_file.h"
-#include "tests/support/runs.h"
+#include "tests/common/runs.h"
 
 namespace gb10 {
 namespace {

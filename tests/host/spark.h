@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "reports/report_file.h"
-#include "tests/support/runs.h"
+#include "tests/common/runs.h"
 
 namespace gb10 {
 

@@ -69,7 +69,7 @@ TEST_F(Spark, NoCaseFailsForWantOfTheLargestClustersSize) {
 }
 
 TEST(Multicast, NoReceiverStartsItsClockBeforeEverySenderHasIssued) {
-  for (const char* const file : {"tma_multicast.cu", "tma_to_cluster.cu"}) {
+  for (const char* const file : {"tma/tma_multicast.cu", "tma/tma_to_cluster.cu"}) {
     const std::string ptx = Build{.file = file, .ptx = true}.compile(Target::nativeTo(121)).image;
     size_t kernels = 0;
     for (size_t at = ptx.find(".entry"); at != ptx.npos;

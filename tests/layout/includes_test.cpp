@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "support/text.h"
-#include "tests/support/sandbox.h"
+#include "tests/common/sandbox.h"
 
 namespace gb10 {
 namespace {
@@ -14,7 +14,7 @@ const std::vector<std::vector<std::string>> kRows = {
     {"tools"},
     {"suites"},
     {"fixtures/probe_file"},
-    {"fixtures/probe", "fixtures/conv", "fixtures/compiler"},
+    {"fixtures/probe", "fixtures/conv"},
     {"fixtures/verdict", "fixtures/toolchain", "fixtures/golden"},
     {"fixtures/cubin", "fixtures/driver", "fixtures/reference"},
     {"reports", "ssm"},

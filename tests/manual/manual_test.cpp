@@ -7,7 +7,7 @@
 #include <gmock/gmock.h>
 
 #include "support/text.h"
-#include "tests/support/sandbox.h"
+#include "tests/common/sandbox.h"
 
 namespace gb10 {
 namespace {

@@ -2,9 +2,9 @@
 
 #include "reports/report_file.h"
 #include "support/text.h"
-#include "tests/support/runs.h"
-#include "tests/support/sample.h"
-#include "tests/support/sandbox.h"
+#include "tests/common/runs.h"
+#include "tests/common/sample.h"
+#include "tests/common/sandbox.h"
 
 namespace gb10 {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "fixtures/verdict/speed_judge.h"
 #include "reports/health/gather.h"
-#include "tests/support/sample.h"
+#include "tests/common/sample.h"
 
 namespace gb10 {
 

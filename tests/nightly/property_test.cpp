@@ -11,9 +11,9 @@
 #include "reports/report_file.h"
 #include "support/random.h"
 #include "support/text.h"
+#include "tests/common/sandbox.h"
 #include "tests/nightly/kill_switch.h"
 #include "tests/nightly/referee.h"
-#include "tests/support/sandbox.h"
 #include "tools/nightly/night.h"
 
 namespace gb10 {

@@ -10,7 +10,7 @@
 #include "reports/report_file.h"
 #include "support/error.h"
 #include "support/text.h"
-#include "tests/support/runs.h"
+#include "tests/common/runs.h"
 
 namespace gb10::probe_file {
 

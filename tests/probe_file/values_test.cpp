@@ -8,7 +8,7 @@
 #include "fixtures/probe_file/mismatch.h"
 #include "fixtures/probe_file/probe_file.h"
 #include "support/error.h"
-#include "tests/support/sandbox.h"
+#include "tests/common/sandbox.h"
 
 namespace gb10::probe_file {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "reports/provocation.h"
 #include "reports/render/render.h"
+#include "tests/common/sample.h"
 #include "tests/reports/page_fixture.h"
-#include "tests/support/sample.h"
 
 namespace gb10 {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "reports/report_file.h"
 #include "reports/shard.h"
-#include "tests/support/sample.h"
-#include "tests/support/sandbox.h"
+#include "tests/common/sample.h"
+#include "tests/common/sandbox.h"
 
 namespace gb10 {
 namespace {

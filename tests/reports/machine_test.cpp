@@ -7,8 +7,8 @@
 #include "reports/render/render.h"
 #include "reports/render/summary.h"
 #include "reports/report_file.h"
-#include "tests/support/sample.h"
-#include "tests/support/sandbox.h"
+#include "tests/common/sample.h"
+#include "tests/common/sandbox.h"
 
 namespace gb10 {
 namespace {

@@ -6,7 +6,7 @@
 #include "reports/render/render.h"
 #include "support/files.h"
 #include "support/text.h"
-#include "tests/support/sample.h"
+#include "tests/common/sample.h"
 
 namespace gb10 {
 

@@ -5,7 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "reports/report.h"
-#include "tests/support/sandbox.h"
+#include "tests/common/sandbox.h"
 
 namespace gb10 {
 

@@ -4,8 +4,8 @@
 
 #include "reports/report_file.h"
 #include "support/files.h"
+#include "tests/common/sample.h"
 #include "tests/reports/page_fixture.h"
-#include "tests/support/sample.h"
 
 namespace gb10 {
 namespace {

@@ -1,8 +1,8 @@
 // What the page says of a run.
 
 #include "reports/provocation.h"
+#include "tests/common/sample.h"
 #include "tests/reports/page_fixture.h"
-#include "tests/support/sample.h"
 
 namespace gb10 {
 namespace {

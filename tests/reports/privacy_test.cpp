@@ -4,8 +4,8 @@
 #include "reports/redact.h"
 #include "reports/report_file.h"
 #include "support/text.h"
-#include "tests/support/sample.h"
-#include "tests/support/sandbox.h"
+#include "tests/common/sample.h"
+#include "tests/common/sandbox.h"
 
 namespace gb10 {
 namespace {

@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "reports/report_file.h"
-#include "tests/support/sample.h"
-#include "tests/support/sandbox.h"
+#include "tests/common/sample.h"
+#include "tests/common/sandbox.h"
 
 namespace gb10 {
 namespace {

@@ -7,8 +7,8 @@
 #include "reports/render/details.h"
 #include "reports/report_file.h"
 #include "support/text.h"
-#include "tests/support/runs.h"
-#include "tests/support/sample.h"
+#include "tests/common/runs.h"
+#include "tests/common/sample.h"
 
 namespace gb10 {
 namespace {

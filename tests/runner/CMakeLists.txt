@@ -1,2 +1,2 @@
 gb10_self_tests(harness gb10_toolchain)
-add_dependencies(runner-tests cubin-tests)
+add_dependencies(runner-tests inspect-tests)

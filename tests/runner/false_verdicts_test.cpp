@@ -4,7 +4,7 @@
 
 #include "reports/report_file.h"
 #include "support/text.h"
-#include "tests/support/runs.h"
+#include "tests/common/runs.h"
 
 namespace gb10 {
 namespace {
@@ -178,7 +178,7 @@ TEST(SelfTests, FailInsteadOfSkippingWhereThatIsForbidden) {
   for (const bool forbids : {false, true}) {
     box.options.environment["GB10_CTS_FORBID_SKIPS"] = forbids ? "1" : "0";
     const ProcessResult ran = box.run(
-        {buildFolder() / "bin/cubin-tests", "--gtest_filter=Inspect.ReadsTheFatbinOfCuda12"});
+        {buildFolder() / "bin/inspect-tests", "--gtest_filter=Inspect.ReadsTheFatbinOfCuda12"});
     EXPECT_EQ(ran.status.code, forbids ? 1 : 0);
     EXPECT_EQ(contains(ran.output, "SKIPPED"), !forbids);
   }

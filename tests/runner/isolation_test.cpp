@@ -13,7 +13,7 @@
 #include "reports/report_file.h"
 #include "support/descriptor.h"
 #include "support/text.h"
-#include "tests/support/runs.h"
+#include "tests/common/runs.h"
 
 namespace gb10 {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "tests/support/runs.h"
+#include "tests/common/runs.h"
 
 namespace gb10 {
 namespace {

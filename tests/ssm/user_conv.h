@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "support/json_reader.h"
-#include "tests/support/sandbox.h"
+#include "tests/common/sandbox.h"
 
 namespace gb10 {
 

@@ -7,7 +7,7 @@
 #include <map>
 #include <thread>
 
-#include "kernels/health_shared.h"
+#include "kernels/health/health_shared.h"
 #include "tests/stand_in/stand_in.h"
 
 namespace gb10::health {

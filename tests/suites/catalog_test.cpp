@@ -14,7 +14,7 @@
 #include "support/json_reader.h"
 #include "support/parallel.h"
 #include "support/text.h"
-#include "tests/support/sandbox.h"
+#include "tests/common/sandbox.h"
 
 namespace gb10 {
 namespace {

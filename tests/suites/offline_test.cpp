@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "reports/report_file.h"
-#include "tests/support/sandbox.h"
+#include "tests/common/sandbox.h"
 
 namespace gb10 {
 namespace {

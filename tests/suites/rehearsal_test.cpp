@@ -8,7 +8,7 @@
 #include "fixtures/driver/device.h"
 #include "reports/report_file.h"
 #include "support/text.h"
-#include "tests/support/runs.h"
+#include "tests/common/runs.h"
 
 namespace gb10 {
 namespace {

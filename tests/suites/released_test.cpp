@@ -11,7 +11,7 @@
 #include "reports/report_file.h"
 #include "support/text.h"
 #include "support/text_file.h"
-#include "tests/support/sandbox.h"
+#include "tests/common/sandbox.h"
 
 namespace gb10 {
 namespace {

@@ -5,7 +5,7 @@
 #include "fixtures/toolchain/form_kernel.h"
 #include "support/error.h"
 #include "support/text.h"
-#include "tests/toolchain/fake_ptxas.h"
+#include "tests/common/fake_ptxas.h"
 
 namespace gb10 {
 namespace {

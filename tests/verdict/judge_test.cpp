@@ -7,7 +7,7 @@
 #include "fixtures/verdict/expectations.h"
 #include "fixtures/verdict/sabotage.h"
 #include "support/error.h"
-#include "tests/support/sandbox.h"
+#include "tests/common/sandbox.h"
 
 namespace gb10 {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "reports/report_file.h"
 #include "support/json_reader.h"
-#include "tests/support/runs.h"
+#include "tests/common/runs.h"
 
 namespace gb10 {
 namespace {

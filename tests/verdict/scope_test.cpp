@@ -3,7 +3,7 @@
 #include "fixtures/verdict/expectations.h"
 #include "support/error.h"
 #include "support/json_reader.h"
-#include "tests/support/sandbox.h"
+#include "tests/common/sandbox.h"
 
 namespace gb10 {
 namespace {

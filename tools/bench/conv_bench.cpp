@@ -32,8 +32,8 @@ ConvBench::ConvBench(const Device& device, std::optional<ConvLibrary> user, Seco
       user_(std::move(user)),
       deadline_(deadline),
       giveUp_(std::move(giveUp)),
-      plain_(asBytes(compileKernels(device, "ssm_conv.cu"))),
-      copy_(asBytes(compileKernels(device, "ssm_conv_copy.cu"))) {}
+      plain_(asBytes(compileKernels(device, "ssm_conv/ssm_conv.cu"))),
+      copy_(asBytes(compileKernels(device, "ssm_conv/ssm_conv_copy.cu"))) {}
 
 unsigned ConvBench::setsFor(const ConvWorkload& workload) const {
   const uint64_t cache = device_.attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);

@@ -1,6 +1,6 @@
 #include "tools/bench/conv_buffers.h"
 
-#include "fixtures/reference/ssm_conv_inputs.h"
+#include "fixtures/conv/conv_inputs.h"
 #include "ssm/grid.h"
 
 namespace gb10 {

@@ -2,8 +2,8 @@
 
 #include <deque>
 
+#include "fixtures/conv/conv_batch.h"
 #include "fixtures/driver/buffer.h"
-#include "fixtures/reference/ssm_conv_batch.h"
 #include "tools/bench/conv_workload.h"
 
 namespace gb10 {

@@ -5,7 +5,7 @@
 #include "support/terminal.h"
 #include "support/text.h"
 #include "tools/cli/command.h"
-#include "tools/starter/starter.h"
+#include "tools/new_probe/starter.h"
 
 namespace gb10 {
 namespace {

@@ -5,7 +5,7 @@
 #include "support/error.h"
 #include "support/terminal.h"
 #include "tools/cli/command.h"
-#include "tools/proposal/proposal.h"
+#include "tools/propose_golden/proposal.h"
 
 namespace gb10 {
 namespace {

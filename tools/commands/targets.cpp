@@ -4,15 +4,15 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/toolchain/form_query.h"
-#include "fixtures/toolchain/form_table.h"
-#include "fixtures/toolchain/log_diagnosis.h"
-#include "fixtures/toolchain/paste.h"
 #include "support/error.h"
 #include "support/terminal.h"
 #include "support/text.h"
 #include "support/text_file.h"
 #include "tools/cli/command.h"
+#include "tools/targets/form_query.h"
+#include "tools/targets/form_table.h"
+#include "tools/targets/log_diagnosis.h"
+#include "tools/targets/paste.h"
 
 namespace gb10 {
 namespace {

@@ -14,7 +14,7 @@ namespace gb10 {
 namespace {
 
 bool jitTakes(PtxVersion version, Target target) {
-  static const std::string body = readTextFile(dataFolder() / "kernels" / "target.ptx");
+  static const std::string body = readTextFile(dataFolder() / "kernels/target/target.ptx");
   return jitCompiles(ptxHeader(version, target) + body);
 }
 

@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
 #include "fixtures/reference/conversion_digest.h"
-#include "kernels/convert_digest.h"
+#include "kernels/convert/convert_digest.h"
 #include "support/error.h"
-#include "tests/support/sandbox.h"
+#include "tests/common/sandbox.h"
 
 namespace gb10 {
 namespace {

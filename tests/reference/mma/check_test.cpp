@@ -6,8 +6,8 @@
 
 #include "fixtures/reference/mma/bound.h"
 #include "fixtures/verdict/expectations.h"
+#include "tests/common/sandbox.h"
 #include "tests/reference/mma/rows.h"
-#include "tests/support/sandbox.h"
 
 namespace gb10::mma {
 namespace {

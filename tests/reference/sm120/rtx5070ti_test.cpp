@@ -5,9 +5,9 @@
 #include <gtest/gtest.h>
 
 #include "support/text.h"
+#include "tests/common/sandbox.h"
 #include "tests/reference/mma/rows.h"
 #include "tests/reference/sm120/chains/chains.h"
-#include "tests/support/sandbox.h"
 
 namespace gb10::mma {
 namespace {

@@ -1,0 +1,23 @@
+// Programs as the compilers take them.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "suites/compiler/generator/program.h"
+#include "support/target.h"
+
+namespace gb10::compiler {
+
+/// The kernels are k0, k1 and so on. Each takes the input records and the output records.
+std::string kernelName(size_t index);
+std::string ptxModule(std::span<const Program> programs, Target target);
+std::string cudaModule(std::span<const Program> programs);
+
+/// "r3", by its kind and number.
+std::string registerName(const Program& program, int reg);
+/// A row's text with its operands, and its result if that is given, filled in.
+std::string filledIn(std::string text, const std::vector<std::string>& operands,
+                     const std::string& result = {});
+
+}  // namespace gb10::compiler

@@ -1,0 +1,80 @@
+#include "tests/common/sample.h"
+
+#include <fmt/core.h>
+
+#include "support/process.h"
+
+namespace gb10 {
+
+const std::string kHostileText =
+    "`</script><!--<script>\"'><img src=x onerror=\"document.title='owned'\">]]>&lt; {data} \\|x| "
+    "[link](https://evil.example) @someone\x01\n```\n# heading\n<img src=x>````";
+
+bool isInstalled(const std::string& program) {
+  return runProcess({"sh", "-c", "command -v \"$0\"", program}).status.code == 0;
+}
+
+CaseResult sampleCase(const std::string& suite, const std::string& probe, const std::string& name,
+                      Fields params) {
+  return {
+      .id = fmt::format("{}/{}.Run/{}", suite, probe, name),
+      .suite = suite,
+      .probe = probe,
+      .params = std::move(params),
+      .stage = Stage::kCompare,
+      .outcome = Outcome::kOk,
+      .verdict = Verdict::kPass,
+      .durationMs = 0.25,
+      .expectation = Expectation{.basis = Basis::kVendorDoc, .source = "https://example.com/isa"},
+      .receipts = {"cuLaunchKernelEx: CUDA_SUCCESS", "cuCtxSynchronize: CUDA_SUCCESS"}};
+}
+
+Report sampleReport(size_t count) {
+  Report report{.toolVersion = "0.1.0", .startedAt = "2026-01-31T09:00:00Z", .durationMs = 1500};
+  report.environment["device"] = {{"name", "Sample GPU"}, {"compute_capability", "12.1"}};
+  report.environment["driver"] = {{"version", "580.95.05"}};
+  report.probes["launch/Shape"] = {"Every thread knows its place.", "https://example.com/isa",
+                                   true};
+  for (size_t index = 0; index < count; ++index) {
+    const Fields params = {{"block", 32 * (1 + index % 32)},
+                           {"cluster", index / 32 % 9},
+                           {"smem", index / 288 % 8 * 1024},
+                           {"grid", 1 + index / 2304}};
+    report.cases.push_back(sampleCase("launch", "Shape", fmt::format("n{}", index), params));
+    report.cases.back().feature = "launch";
+  }
+  return report;
+}
+
+void makeFail(CaseResult& result, Outcome outcome, const std::string& reason) {
+  result.verdict = Verdict::kFail;
+  result.outcome = outcome;
+  result.reason = reason;
+  if (outcome == Outcome::kRefused) {
+    result.stage = Stage::kLaunch;
+    result.cudaError = "CUDA_ERROR_INVALID_VALUE";
+  }
+}
+
+void plantEverywhere(Report& report, const std::string& text) {
+  report.toolVersion = report.startedAt = report.stopReason = report.settings.filter = text;
+  report.environment["device"].set("name", text);
+  report.environment[text] = {{text, text}};
+  report.images[text] = {.sha256 = text,
+                         .target = text,
+                         .source = text,
+                         .patchedFrom = text,
+                         .changes = {{0, text, text, text}}};
+  for (CaseResult& result : report.cases) {
+    result.id += text;
+    result.probe = result.feature = result.reason = result.launch = result.cudaError = text;
+    result.params.set(text, text);
+    result.records.set(text, text);
+    result.receipts = result.images = {text};
+    result.expectation->source = text;
+    report.probes[result.suite + '/' + text] = {text, text};
+  }
+  report.cases.back().suite = text;
+}
+
+}  // namespace gb10

@@ -1,0 +1,159 @@
+// CTest over the suite, and the ways in which it can be green for nothing.
+
+#include <gmock/gmock.h>
+
+#include "reports/report_file.h"
+#include "tests/common/runs.h"
+
+namespace gb10 {
+namespace {
+
+using testing::HasSubstr;
+
+class Ctest : public testing::Test {
+ protected:
+  void SetUp() override { ASSERT_EQ(box.cts({"ctest-dir", "folder"}).status.code, 0); }
+
+  int ctest(std::vector<std::string> arguments, const std::string& folder = "folder") {
+    arguments.insert(arguments.begin(), {"ctest", "--output-on-failure", "--test-dir", folder});
+    last = box.run(arguments);
+    return last.status.code;
+  }
+  int ctestBaseline() { return ctest({"-R", "launch/(Baseline|Kernels)", "-j2"}); }
+  Report report(const std::string& folder = "folder") const {
+    return readReport(box.path(folder + "/reports/report.json"));
+  }
+
+  Sandbox box;
+  ProcessResult last;
+};
+
+TEST_F(Ctest, MergesWhatWasSelectedWhateverGoogleTestsVariablesSay) {
+  box.useStandIn();
+  box.options.environment.insert(
+      {{"GTEST_TOTAL_SHARDS", "2"}, {"GTEST_SHARD_INDEX", "1"}, {"GTEST_FILTER", "none"}});
+  ASSERT_EQ(ctestBaseline(), 0) << last.output;
+  EXPECT_THAT(last.output, HasSubstr("Verdict: pass. 7 planned"));
+  EXPECT_EQ(report().cases.size(), 7);
+  EXPECT_EQ(report().count(Verdict::kPass), 7);
+  EXPECT_EQ(report().settings.ctestSelection, "-R launch/(Baseline|Kernels)");
+  EXPECT_EQ(report().environment.at("device").text("compute_capability"), "12.1");
+  EXPECT_EQ(schemaErrors(box.path("folder/reports/report.json")), "");
+}
+
+TEST_F(Ctest, FailsOnTheToolkitsStub) {
+  box.useStandIn("cuInit=34");
+  EXPECT_NE(ctestBaseline(), 0);
+  EXPECT_THAT(last.output, HasSubstr("The stub is only for linking"));
+}
+
+TEST_F(Ctest, LeavesAReportOfSomethingElseWhereItIs) {
+  box.write("folder/reports/report.json", "{\"mine\": 1}");
+  for (int again = 0; again < 2; ++again) EXPECT_NE(ctestBaseline(), 0);
+  EXPECT_THAT(last.output, HasSubstr("is not a report of gb10-cts"));
+  EXPECT_EQ(box.read("folder/reports/report.json"), "{\"mine\": 1}");
+}
+
+TEST_F(Ctest, AFailureThatPrintsTheMarkOfASkipStillFails) {
+  box.useStandIn("block33=chatter");
+  EXPECT_NE(ctestBaseline(), 0);
+  EXPECT_THAT(last.output, HasSubstr("launch/Baseline (Failed)"));
+  EXPECT_EQ(report().verdict(), RunVerdict::kFail);
+}
+
+TEST_F(Ctest, WithNoGpuItsEntriesAreSkippedAndTheRestPasses) {
+  ASSERT_EQ(ctestBaseline(), 0) << last.output;
+  EXPECT_THAT(last.output, HasSubstr("launch/Baseline (Skipped)"));
+  EXPECT_TRUE(report().settings.offline);
+  EXPECT_EQ(report().count(Verdict::kPass), 2);
+}
+
+TEST_F(Ctest, ARequiredOrBrokenGpuIsNoSkip) {
+  box.options.environment["GB10_CTS_REQUIRE_GPU"] = "1";
+  EXPECT_NE(ctestBaseline(), 0);
+  EXPECT_THAT(report().stopReason, HasSubstr("no GPU"));
+  box.options.environment["GB10_CTS_REQUIRE_GPU"] = "0";
+  box.useStandIn("cuInit=803");
+  EXPECT_NE(ctestBaseline(), 0);
+  EXPECT_THAT(report().stopReason, HasSubstr("driver does not work"));
+}
+
+TEST_F(Ctest, AnEntryThatLeavesNoResultMakesTheReportIncomplete) {
+  ASSERT_EQ(box.cts({"ctest-step", "setup", "folder"}).status.code, 0);
+  EXPECT_EQ(report().verdict(), RunVerdict::kIncomplete);
+  ASSERT_EQ(box.cts({"ctest-step", "probe", "folder", "launch/Kernels host"}).status.code, 0);
+  EXPECT_EQ(box.cts({"ctest-step", "merge", "folder"}).status.code, 3);
+  EXPECT_EQ(report().count(Verdict::kPass), 2);
+  EXPECT_GT(report().count(Verdict::kNotRun), 0);
+}
+
+TEST_F(Ctest, AStaleEntryFails) {
+  EXPECT_EQ(box.cts({"ctest-step", "probe", "folder", "launch/Renamed host"}).status.code, 2);
+}
+
+TEST_F(Ctest, FailoverForgetsNoFailure) {
+  box.useStandIn("block33=wrong");
+  std::string finished;
+  for (int entry = 1; entry < 1000; ++entry) finished += std::to_string(entry) + '\n';
+  box.write("folder/Testing/Temporary/CTestCheckpoint.txt", finished);
+  EXPECT_NE(ctest({"-F", "-R", "launch/Baseline"}), 0);
+  EXPECT_EQ(report().count(Verdict::kFail), 1);
+}
+
+TEST_F(Ctest, WorksInAnInstalledTreeThatWasMoved) {
+  ASSERT_EQ(
+      box.run({"cmake", "--install", buildFolder(), "--prefix", box.path("first")}).status.code, 0);
+  std::filesystem::rename(box.path("first"), box.path("a tree"));
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(box.path("a tree"))) {
+    EXPECT_THAT(entry.path().filename().string(), testing::Not(HasSubstr("libcuda")));
+  }
+  box.useStandIn();
+  ASSERT_EQ(ctest({"-R", "launch/Baseline"}, "a tree/share/gb10-cts"), 0)
+      << last.output << last.errors;
+  EXPECT_EQ(report("a tree/share/gb10-cts").count(Verdict::kPass), 5);
+}
+
+TEST_F(Ctest, RepeatsOnAHealthyMachinePassWithEveryAttempt) {
+  box.useStandIn();
+  ASSERT_EQ(ctest({"-R", "launch/Baseline", "--repeat", "until-fail:3"}), 0) << last.output;
+  EXPECT_EQ(baselineCase(report(), 33).attempts.size(), 3);
+  ASSERT_EQ(ctestBaseline(), 0);
+  EXPECT_EQ(baselineCase(report(), 33).attempts.size(), 0) << "the next run starts anew";
+}
+
+TEST_F(Ctest, ARepeatUntilPassKeepsTheFailedAttempt) {
+  box.useStandIn("block33=flaky");
+  EXPECT_NE(ctest({"-R", "launch/Baseline", "--repeat", "until-pass:2"}), 0);
+  const Report got = report();
+  EXPECT_THAT(baselineCase(got, 33).reason, HasSubstr("comes and goes"));
+  EXPECT_EQ(baselineCase(got, 33).attempts.at(0).outcome, Outcome::kWrongOutput);
+}
+
+TEST_F(Ctest, StoppingOnAFailureKeepsItAndWhatWasFinished) {
+  box.useStandIn("block33=wrong");
+  EXPECT_NE(ctest({"-R", "launch/(Kernels|Baseline|IllegalBlock)", "--stop-on-failure"}), 0);
+  EXPECT_EQ(report().verdict(), RunVerdict::kIncomplete);
+  EXPECT_EQ(report().count(Verdict::kFail), 1);
+  EXPECT_EQ(report().count(Verdict::kPass), 6);
+}
+
+TEST_F(Ctest, AnInterruptionKeepsWhatWasFinished) {
+  box.useStandIn("block33=hang");
+  for (const char* const signal : {"INT", "TERM", "KILL"}) {
+    box.write("stand-in-log", "");
+    box.run({"bash", "-mc", R"(ctest --test-dir folder -R 'launch/(Kernels|Baseline)' &
+        for _ in {1..1200}; do grep -q hanging stand-in-log && break; sleep 0.05; done; kill -$0 $!; wait
+        for _ in {1..1200}; do grep -q interrupted folder/reports/report.json && break; sleep 0.05; done)",
+             signal});
+    EXPECT_EQ(report().verdict(), RunVerdict::kIncomplete);
+    EXPECT_EQ(report().count(Verdict::kPass), 4) << signal;
+  }
+}
+
+TEST_F(Ctest, AMergeWithoutItsSetUpTakesNoEarlierRun) {
+  ASSERT_EQ(ctestBaseline(), 0);
+  EXPECT_NE(ctest({"-R", "report.merge", "-FS", ".*"}), 0);
+}
+
+}  // namespace
+}  // namespace gb10

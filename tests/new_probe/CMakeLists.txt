@@ -1,0 +1,1 @@
+gb10_self_tests(probe_file gb10_probe_file)

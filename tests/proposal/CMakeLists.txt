@@ -1,1 +1,0 @@
-gb10_self_tests(filing gb10_proposal gb10_verdict)

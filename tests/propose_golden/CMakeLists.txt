@@ -1,0 +1,1 @@
+gb10_self_tests(filing gb10_propose_golden gb10_verdict)

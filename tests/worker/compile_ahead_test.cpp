@@ -1,0 +1,81 @@
+// The helper that compiles for later suites while cases run.
+
+#include <csignal>
+#include <set>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "support/descriptor.h"
+#include "support/files.h"
+#include "support/text.h"
+#include "tests/common/sandbox.h"
+
+namespace gb10 {
+namespace {
+
+constexpr std::string_view kLaterCases = "warp/Kernels.Compile/WarpLanes";
+
+/// The letter that `ps` shows. A process that is gone counts as ended, 'Z'.
+char stateOf(int process) {
+  const std::string line = readFileIfAny(fmt::format("/proc/{}/stat", process));
+  return line.empty() ? 'Z' : line.at(line.rfind(')') + 2);
+}
+
+bool comesTo(int process, char state) {
+  for (int tries = 0; tries < 3000 && stateOf(process) != state; ++tries) usleep(100'000);
+  return stateOf(process) == state;
+}
+
+class CompilingAhead : public testing::Test {
+ protected:
+  CompilingAhead() { box_.options.environment["GB10_CTS_CACHE_DIR"] = box_.path("cache"); }
+
+  /// Starts a run whose first case hangs, and gives the helper's process id.
+  int hangIn(std::string_view firstCase) {
+    box_.useStandIn("clock=2450,cuLaunchKernelEx=hang");
+    const Descriptor output(open(box_.write("output", "").c_str(), O_WRONLY | O_CLOEXEC));
+    box_.write("stand-in-log", "");
+    run_.emplace(std::vector<std::string>{buildFolder() / "bin/gb10-cts", "run", "--timeout", "600",
+                                          "--filter", fmt::format("{}:{}", firstCase, kLaterCases)},
+                 box_.options, output.get(), output.get());
+    std::string log;
+    while (!contains(log = box_.read("stand-in-log"), "hanging") && !run_->wait(Seconds(0.02))) {
+    }
+    const int worker = std::stoi(log.substr(log.rfind("hanging ") + 8));
+    return std::stoi(readFileIfAny(fmt::format("/proc/{0}/task/{0}/children", worker)));
+  }
+
+  std::set<Path> cacheEntries() const {
+    const std::filesystem::recursive_directory_iterator entries(box_.path("cache"));
+    return {begin(entries), end(entries)};
+  }
+
+  Sandbox box_;
+  std::optional<Child> run_;
+};
+
+TEST_F(CompilingAhead, LeavesALaterSuiteNothingToCompile) {
+  ASSERT_TRUE(comesTo(hangIn("launch/Baseline.Run/block33"), 'Z'));
+  run_.reset();
+  const std::set<Path> filled = cacheEntries();
+  const ProcessResult later =
+      box_.cts({"run", "--filter", std::string(kLaterCases), "--report", "later.json"});
+  ASSERT_EQ(later.status.code, 0) << later.output << later.errors;
+  EXPECT_EQ(cacheEntries(), filled);
+}
+
+TEST_F(CompilingAhead, RestsWhileSpeedsAreMeasuredAndEndsWithTheRun) {
+  const int helper = hangIn("health/Clock.*");
+  EXPECT_TRUE(comesTo(helper, 'T'));
+  run_.reset();
+  EXPECT_TRUE(comesTo(helper, 'Z'));
+}
+
+TEST_F(CompilingAhead, RestsWhileAKernelRacesTheCpu) {
+  EXPECT_TRUE(comesTo(hangIn("memory/CpuLitmus.Run/memoryPinned_shapeSB"), 'T'));
+}
+
+}  // namespace
+}  // namespace gb10

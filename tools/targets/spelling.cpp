@@ -1,0 +1,93 @@
+#include "tools/targets/spelling.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "support/text.h"
+#include "tools/targets/ptx_snippet.h"
+
+namespace gb10 {
+namespace {
+
+size_t editDistance(std::string_view from, std::string_view to) {
+  std::vector<size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    size_t diagonal = row[0]++;
+    for (size_t i = 1; i < row.size(); ++i) {
+      const size_t best = std::min({row[i] + 1, row[i - 1] + 1, diagonal + (letter != to[i - 1])});
+      diagonal = std::exchange(row[i], best);
+    }
+  }
+  return row.back();
+}
+
+/// The ISA introduces the types of one width together, and the list has one of each.
+PtxOpcode withKindredTypes(std::string text) {
+  text = replaced(text, "e5m2", "e4m3");
+  return PtxOpcode(replaced(replaced(text, "e2m3", "e2m1"), "e3m2", "e2m1"));
+}
+
+bool isCaseOf(const PtxOpcode& given, const PtxOpcode& listed) {
+  const PtxOpcode ours = withKindredTypes(given.text);
+  const PtxOpcode theirs = withKindredTypes(listed.text);
+  return ours.types == theirs.types && ours.is(theirs.words.front()) &&
+         std::ranges::all_of(theirs.words, [&](const std::string& word) { return ours.has(word); });
+}
+
+template <class Predicate>
+const Form* oldestFormWhere(Predicate fits) {
+  const Form* oldest = nullptr;
+  for (const Form& form : allForms()) {
+    if (oldest != nullptr && oldest->version <= form.version) continue;
+    if (std::ranges::any_of(opcodesIn(form.statements), fits)) oldest = &form;
+  }
+  return oldest;
+}
+
+}  // namespace
+
+const Form* oldestFormWith(std::string_view word) {
+  return oldestFormWhere([&](const PtxOpcode& opcode) {
+    return word.starts_with('.') ? opcode.has(word.substr(1)) : opcode.is(word);
+  });
+}
+
+const Form* formNewerThan(PtxVersion version, const PtxOpcode& opcode) {
+  const Form* form =
+      oldestFormWhere([&](const PtxOpcode& listed) { return isCaseOf(opcode, listed); });
+  return form != nullptr && form->version > version ? form : nullptr;
+}
+
+bool knowsWord(const Ptxas& ptxas, std::string_view word) {
+  const Form trial{.statements = fmt::format("{}{};", word.starts_with('.') ? "ld" : "", word),
+                   .version = ptxas.newestVersion()};
+  const std::string message = trial.assemble(ptxas, Target::nativeTo(90)).message;
+  return std::ranges::none_of(
+      std::array{"Unknown modifier", "Not a name of any known", "Parsing error"},
+      [&](const char* wording) { return contains(message, wording); });
+}
+
+std::string spellingHint(std::string_view word) {
+  const bool isModifier = word.starts_with('.');
+  const std::string sought = lowerCase(word.substr(isModifier ? 1 : 0));
+  size_t limit = sought.size() > 5 ? 2 : 1;
+  std::string nearest;
+  for (const Form& form : allForms()) {
+    for (const PtxOpcode& opcode : opcodesIn(form.statements)) {
+      for (size_t i = isModifier ? 1 : 0; i < (isModifier ? opcode.words.size() : 1); ++i) {
+        const size_t distance = editDistance(sought, lowerCase(opcode.words[i]));
+        if (distance > limit || (distance == limit && !nearest.empty())) continue;
+        limit = distance;
+        nearest = (isModifier ? "." : "") + opcode.words[i];
+      }
+    }
+  }
+  return nearest.empty() || nearest == word ? "" : fmt::format(" Did you mean '{}'?", nearest);
+}
+
+}  // namespace gb10
