@@ -1,5 +1,5 @@
-# Headers that most files include, compiled once. It keeps CI within its time on two cores, and is
-# off elsewhere because it hides a missing include; ci/lint checks the files without it.
+# Headers that most files include, compiled once. ci/first-run and CI use it. It is off
+# elsewhere because it hides a missing include; ci/lint checks the files without it.
 option(GB10_CTS_PRECOMPILE "Precompile common headers" $ENV{GB10_CTS_PRECOMPILE})
 
 # GCC takes a precompiled header only under the same flags, so programs get -fPIC as libraries do.

@@ -5,7 +5,10 @@
 namespace gb10 {
 
 std::optional<CompilerFindings> compilerFindingsOf(const Report& report) {
-  if (std::ranges::count(report.cases, "compiler", &CaseResult::suite) == 0) return std::nullopt;
+  const auto testsCompiler = [](const auto& probe) {
+    return probe.second.has(Trait::kTestsCompiler);
+  };
+  if (std::ranges::none_of(report.probes, testsCompiler)) return std::nullopt;
   CompilerFindings findings;
   std::map<std::pair<bool, std::string>, Miscompilation> families;
   for (const CaseResult& result : report.cases) {

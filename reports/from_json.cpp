@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "reports/released.h"
+
 namespace gb10 {
 namespace {
 
@@ -47,7 +49,9 @@ void readEnding(const JsonReader& object, auto& ending) {
   ending.outcome = readOptionalName<Outcome>(object, "outcome");
   ending.cudaError = object.textOr("cuda_error");
   ending.verdict = readName<Verdict>(object.at("verdict"));
+  ending.cause = readOptionalName<Cause>(object, "cause");
   ending.reason = object.textOr("reason");
+  ending.advice = textsOf(object, "advice");
   if (const auto agrees = object.find("agrees")) ending.agrees = agrees->boolean();
 }
 
@@ -104,7 +108,9 @@ ImageInfo readImage(const JsonReader& object) {
 
 Health readHealth(const JsonReader& object) {
   Health health{.state = readName<HealthState>(object.at("state")),
-                .notes = textsOf(object, "notes")};
+                .notes = textsOf(object, "notes"),
+                .advice = textsOf(object, "advice")};
+  if (!object.find("advice")) completeReleased(health);
   for (const auto& [name, figure] : object.at("figures").members()) {
     if (!figure.isNull()) health.figures[name] = readFigure(figure);
   }
@@ -115,8 +121,19 @@ Health readHealth(const JsonReader& object) {
   return health;
 }
 
-ProbeInfo readProbeInfo(const JsonReader& object) {
-  return {object.at("about").text(), object.at("source").text(), object.at("needs_gpu").boolean()};
+ProbeInfo readProbeInfo(const std::string& name, const JsonReader& object) {
+  ProbeInfo probe{object.at("about").text(), object.at("source").text(),
+                  object.at("needs_gpu").boolean()};
+  for (const JsonReader& part :
+       object.find("suite_title") ? std::vector{object} : declarationsOfReleased(name)) {
+    for (const JsonReader& trait : itemsOf(part, "traits"))
+      probe.traits.insert(readName<Trait>(trait));
+    for (const std::string& instruction : textsOf(part, "instructions"))
+      probe.instructions.push_back(instruction);
+    probe.suiteTitle = part.textOr("suite_title", probe.suiteTitle);
+    probe.opcode = part.textOr("opcode", probe.opcode);
+  }
+  return probe;
 }
 
 RunSettings readSettings(const JsonReader& object) {
@@ -163,6 +180,8 @@ CaseResult readCase(const JsonReader& object) {
                     .probe = object.at("probe").text(),
                     .feature = object.textOr("feature"),
                     .params = readFields(object.at("params")),
+                    .isUsers = object.booleanOr("from_probe_file", false),
+                    .gist = object.textOr("gist"),
                     .durationMs = object.at("duration_ms").number(),
                     .erratum = object.textOr("erratum"),
                     .patched = object.booleanOr("patched", false),
@@ -194,6 +213,7 @@ CaseResult readCase(const JsonReader& object) {
   for (const JsonReader& attempt : itemsOf(object, "attempts")) {
     readEnding(attempt, result.attempts.emplace_back());
   }
+  if (!result.cause) completeReleased(result);
   return result;
 }
 

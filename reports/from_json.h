@@ -11,10 +11,10 @@ Environment readEnvironment(const JsonReader& object);
 /// Leaves `key` to the caller's file if the object has none.
 Expectation readExpectation(const JsonReader& object);
 ImageInfo readImage(const JsonReader& object);
-ProbeInfo readProbeInfo(const JsonReader& object);
+ProbeInfo readProbeInfo(const std::string& name, const JsonReader& object);
 Health readHealth(const JsonReader& object);
 RunSettings readSettings(const JsonReader& object);
-/// Without the expectation and the receipts.
+/// Without the expectation and the driver calls.
 CaseResult readCase(const JsonReader& object);
 
 }  // namespace gb10

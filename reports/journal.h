@@ -21,6 +21,12 @@ struct Problem {
 
   Kind kind = Kind::kEnvironment;
   std::string message;
+  std::string advice;
+
+  /// "`heading` and the message", with the advice.
+  EnvironmentError error(const std::string& heading = {}) const {
+    return EnvironmentError(heading + message, advice);
+  }
 };
 
 /// Appends, with private text redacted. Throws EnvironmentError if it cannot.

@@ -23,7 +23,7 @@ bool isDrivers(std::optional<Stage> stage) {
 CaseResult readWholeCase(const JsonReader& object) {
   CaseResult result = readCase(object);
   if (const auto found = object.find("expectation")) result.expectation = readExpectation(*found);
-  if (const auto found = object.find("receipts")) result.receipts = found->texts();
+  if (const auto found = object.find("receipts")) result.driverCalls = found->texts();
   return result;
 }
 
@@ -71,7 +71,7 @@ void JournalReader::take(std::string_view line) {
       hostMebibytes = body.integer(0);
     } else if (kind == "start") {
       const CaseResult& plan = planned(body.text());
-      inFlight = {plan.id, plan.suite, plan.probe, plan.feature, plan.params};
+      inFlight = {plan.id, plan.suite, plan.probe, plan.feature, plan.params, plan.isUsers};
       waitsForDriver = false;
       hostMebibytes = 0;
       ++signsOfLife;
@@ -104,7 +104,8 @@ void JournalReader::take(std::string_view line) {
     } else if (kind == "plan") {
       hasPlan = body.at("cases").integer() == std::ssize(report.cases);
     } else if (kind == "probe") {
-      const ProbeInfo& probe = report.probes[body.at("name").text()] = readProbeInfo(body);
+      const std::string& name = body.at("name").text();
+      const ProbeInfo& probe = report.probes[name] = readProbeInfo(name, body);
       needsGpu |= probe.needsGpu;
     } else if (kind == "environment") {
       for (const auto& [section, fields] : readEnvironment(body)) {
@@ -113,7 +114,7 @@ void JournalReader::take(std::string_view line) {
       }
     } else if (kind == "problem") {
       problem = {static_cast<Problem::Kind>(body.at("kind").integer(0, 2)),
-                 body.at("message").text()};
+                 body.at("message").text(), body.textOr("advice")};
     } else if (kind == "journal") {
       if (body.at("format_version").integer() > kJournalVersion) {
         throw NewerJournal(fmt::format("{} was written by a newer gb10-cts", path_));

@@ -19,7 +19,7 @@ Json wholeCase(CaseResult result) {
   redact(result);
   Json object = toJson(result);
   if (result.expectation) object["expectation"] = toJson(*result.expectation);
-  if (!result.receipts.empty()) object["receipts"] = std::move(result.receipts);
+  if (!result.driverCalls.empty()) object["receipts"] = std::move(result.driverCalls);
   return object;
 }
 
@@ -66,7 +66,8 @@ void JournalWriter::problem(const Problem& problem) {
   // Bad input is for the user's terminal alone, and its journal is not kept.
   const bool isPublic = problem.kind != Problem::Kind::kInput;
   append(entry("problem", {{"kind", static_cast<int>(problem.kind)},
-                           {"message", isPublic ? redacted(problem.message) : problem.message}}));
+                           {"message", isPublic ? redacted(problem.message) : problem.message},
+                           {"advice", problem.advice}}));
 }
 
 void JournalWriter::heartbeat() { append(entry("heartbeat", true)); }

@@ -26,7 +26,9 @@ void absorb(Report& whole, const Report& part) {
     if (!whole.xids) whole.xids.emplace();
     whole.xids->insert(whole.xids->end(), part.xids->begin(), part.xids->end());
   }
-  if (whole.stopReason.empty()) whole.stopReason = part.stopReason;
+  if (!whole.stopReason.empty()) return;
+  whole.stopReason = part.stopReason;
+  whole.stopAdvice = part.stopAdvice;
 }
 
 /// Shards may run on different GPUs of one kind, and take different times.

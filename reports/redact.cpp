@@ -16,10 +16,9 @@ void redact(Fields& fields) { rewriteTexts(fields, redacted); }
 void redact(CaseResult& result) {
   // Text from elsewhere lost its names before it became part of the reason.
   result.reason = withoutSecrets(std::move(result.reason));
-  const bool isUsers = result.suite == "user";
-  rewriteTexts(result.records, isUsers ? redacted : withoutSecrets);
+  rewriteTexts(result.records, result.isUsers ? redacted : withoutSecrets);
   rewriteTexts(result.measurements, withoutSecrets);
-  if (!isUsers) return;
+  if (!result.isUsers) return;
   redact(result.params);
   result.launch = redacted(std::move(result.launch));
 }

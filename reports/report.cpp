@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "reports/xids.h"
+#include "support/redaction.h"
 #include "support/terminal.h"
 #include "support/text.h"
 
@@ -27,6 +28,20 @@ std::string factOf(const Environment& environment, const std::string& section,
 
 size_t Report::count(Verdict wanted) const {
   return std::ranges::count(cases, wanted, &CaseResult::verdict);
+}
+
+const ProbeInfo& Report::probeOf(const CaseResult& result) const {
+  static const ProbeInfo kUnknown;
+  const auto found = probes.find(result.fullProbeName());
+  return found != probes.end() ? found->second : kUnknown;
+}
+
+void Report::stop(std::string_view heading, const EnvironmentError& error) {
+  const auto sentence = [](const std::string& text) {
+    return withoutSecrets(text.empty() || text.ends_with('.') ? text : text + '.');
+  };
+  stopReason = fmt::format("{}: {}", heading, sentence(error.reason));
+  stopAdvice = sentence(error.advice);
 }
 
 std::string Report::whyIncomplete() const {
@@ -56,10 +71,9 @@ std::string Report::replayCommand(const CaseResult& result) const {
   if (settings.offline) add("--offline --target", settings.target);
   if (settings.exploratory) command += " --exploratory";
   if (settings.sabotage) command += " --sabotage";
-  if (settings.programs > 0 && result.suite == "compiler")
+  if (settings.programs > 0 && probeOf(result).has(Trait::kTestsCompiler))
     command += fmt::format(" --programs {}", settings.programs);
-  if (result.suite == "health" && result.probe == "Soak")
-    command += fmt::format(" --soak {}", settings.soakSeconds);
+  if (probeOf(result).has(Trait::kSoak)) command += fmt::format(" --soak {}", settings.soakSeconds);
   if (settings.strict) command += " --strict";
   if (settings.repeat > 1) command += fmt::format(" --repeat {}", settings.repeat);
   if (settings.timeoutSeconds != RunSettings().timeoutSeconds)
@@ -68,7 +82,7 @@ std::string Report::replayCommand(const CaseResult& result) const {
   addPath("--ssm-library", settings.ssmLibrary);
   add("--ssm-symbol", settings.ssmSymbol);
   // The ids depend on which files there are, so all are named.
-  if (result.suite == "user" || !settings.withSuites) {
+  if (result.isUsers || !settings.withSuites) {
     for (const std::string& path : settings.probes) addPath("--probe", path);
   }
   return command;

@@ -1,3 +1,6 @@
+// A report is all that one run found: its settings, the machine, and every planned case once. A run
+// builds it from the journal. It is stored as JSON, and the summary, the page, the text for a bug
+// and the comparison of two runs are worked out from it alone.
 #pragma once
 
 #include <map>
@@ -6,6 +9,7 @@
 
 #include "reports/result.h"
 #include "reports/settings.h"
+#include "support/error.h"
 
 namespace gb10 {
 
@@ -25,6 +29,13 @@ struct ProbeInfo {
   /// A link to the text that says what is right.
   std::string source;
   bool needsGpu = true;
+  Traits traits;
+  std::string suiteTitle;
+  /// For the page's search; see ProbeSpec.
+  std::vector<std::string> instructions;
+  std::string opcode;
+
+  bool has(Trait trait) const { return traits.contains(trait); }
 };
 
 /// A cubin or PTX text that cases used.
@@ -50,7 +61,7 @@ struct ImageInfo {
   std::vector<Change> changes;
 };
 
-/// What the cases of the suite `health` found between them.
+/// What the cases of timed probes found between them.
 struct Health {
   HealthState state = HealthState::kUnknown;
   /// The median of each figure's samples.
@@ -58,6 +69,7 @@ struct Health {
   /// The share of each figure's speed that could be lost by chance.
   std::map<std::string, double> noise;
   std::vector<std::string> notes;
+  std::vector<std::string> advice;
   /// reports/health/telemetry.h names the fields.
   Fields telemetry;
 };
@@ -76,6 +88,7 @@ struct Report {
   double durationMs = 0;
   /// Why the run stopped before its end, if it did.
   std::string stopReason;
+  std::string stopAdvice;
   RunSettings settings;
   Environment environment;
   /// By "suite/Probe".
@@ -89,6 +102,14 @@ struct Report {
   std::optional<std::vector<XidEvent>> xids;
 
   size_t count(Verdict verdict) const;
+  /// One that the report does not describe is taken to need a GPU, and to have no trait.
+  const ProbeInfo& probeOf(const CaseResult& result) const;
+  /// Sets the reason and the advice, as sentences. "The run stopped" is such a `heading`.
+  void stop(std::string_view heading, const EnvironmentError& error);
+  /// Both, for the owner.
+  std::string stopText() const {
+    return stopAdvice.empty() ? stopReason : stopReason + ' ' + stopAdvice;
+  }
   /// Why the run as a whole shows too little: it stopped early, or checked nothing. Else empty.
   std::string whyIncomplete() const;
   /// Incomplete for that reason. Else a failure, of a case or by an Xid, outranks a case that did

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "reports/from_json.h"
+#include "reports/released.h"
 #include "reports/report_file.h"
 #include "support/text.h"
 
@@ -33,7 +34,7 @@ const T& referredTo(const std::vector<T>& table, const JsonReader& number) {
 /// What the case copied from the tables. A small file could otherwise fill the memory.
 uint64_t bytesReferredTo(const CaseResult& result) {
   uint64_t bytes = 0;
-  for (const std::string& receipt : result.receipts) bytes += sizeof receipt + receipt.size();
+  for (const std::string& call : result.driverCalls) bytes += sizeof call + call.size();
   if (const auto& expected = result.expectation) {
     bytes += expected->key.size() + expected->cudaError.size() + expected->source.size();
   }
@@ -45,8 +46,8 @@ std::vector<CaseResult> readCases(const JsonReader& root) {
   for (const JsonReader& item : root.at("expectations").items()) {
     expectations.push_back(readExpectation(item));
   }
-  std::vector<std::vector<std::string>> receipts;
-  for (const JsonReader& item : root.at("receipts").items()) receipts.push_back(item.texts());
+  std::vector<std::vector<std::string>> calls;
+  for (const JsonReader& item : root.at("receipts").items()) calls.push_back(item.texts());
 
   std::vector<CaseResult> cases;
   std::set<std::string_view> ids;
@@ -58,7 +59,7 @@ std::vector<CaseResult> readCases(const JsonReader& root) {
     }
     if (const auto at = item.find("expectation"))
       result.expectation = referredTo(expectations, *at);
-    if (const auto at = item.find("receipts")) result.receipts = referredTo(receipts, *at);
+    if (const auto at = item.find("receipts")) result.driverCalls = referredTo(calls, *at);
     if ((referredBytes += bytesReferredTo(result)) > kMaxReportBytes) {
       root.fail(fmt::format("its cases refer to more than the limit of {} bytes", kMaxReportBytes));
     }
@@ -75,11 +76,13 @@ Report readReport(const std::string& path) {
                 .startedAt = root.at("started_at").text(),
                 .durationMs = root.at("duration_ms").number(),
                 .stopReason = root.textOr("stop_reason"),
+                .stopAdvice = root.textOr("stop_advice"),
                 .settings = readSettings(root.at("settings")),
                 .environment = readEnvironment(root.at("environment")),
                 .cases = readCases(root)};
+  if (!root.find("stop_advice")) report.stopAdvice = takeReleasedAdvice(report.stopReason);
   for (const auto& [name, probe] : root.at("probes").members()) {
-    report.probes[name] = readProbeInfo(probe);
+    report.probes[name] = readProbeInfo(name, probe);
   }
   for (const auto& [hash, image] : root.at("images").members()) {
     report.images[hash] = readImage(image);

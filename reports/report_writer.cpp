@@ -82,12 +82,12 @@ Lines capabilityLines(const Report& report) {
 
 std::string reportToJson(const Report& report) {
   Table<Expectation> expectations;
-  Table<std::vector<std::string>> receipts;
+  Table<std::vector<std::string>> calls;
   Lines cases;
   for (const CaseResult& result : report.cases) {
     Json object = toJson(result);
     if (result.expectation) object["expectation"] = expectations.numberOf(*result.expectation);
-    if (!result.receipts.empty()) object["receipts"] = receipts.numberOf(result.receipts);
+    if (!result.driverCalls.empty()) object["receipts"] = calls.numberOf(result.driverCalls);
     if (result.verdict == Verdict::kFail) object["replay"] = report.replayCommand(result);
     cases.add(jsonLine(object));
   }
@@ -102,7 +102,10 @@ std::string reportToJson(const Report& report) {
   top.add("schema_version", jsonLine(kReportSchemaVersion));
   top.add("tool", jsonLine({{"name", "gb10-cts"}, {"version", report.toolVersion}}));
   top.add("verdict", jsonLine(nameOf(report.verdict())));
-  if (!report.stopReason.empty()) top.add("stop_reason", jsonLine(report.stopReason));
+  if (!report.stopReason.empty()) {
+    top.add("stop_reason", jsonLine(report.stopReason));
+    top.add("stop_advice", jsonLine(report.stopAdvice));
+  }
   top.add("started_at", jsonLine(report.startedAt));
   top.add("duration_ms", jsonLine(std::round(report.durationMs)));
   top.add("settings", jsonLine(toJson(publicSettings(report.settings))));
@@ -110,7 +113,7 @@ std::string reportToJson(const Report& report) {
   top.add("summary", jsonLine(summaryOf(report)));
   top.add("probes", probes.object());
   top.add("expectations", expectations.lines.array());
-  top.add("receipts", receipts.lines.array());
+  top.add("receipts", calls.lines.array());
   top.add("images", images.object());
   top.add("cases", cases.array());
   top.add("capabilities", capabilityLines(report).array());

@@ -25,6 +25,26 @@ constexpr auto namesOf(Basis) {
 }
 constexpr auto namesOf(HealthState) { return std::array{"healthy", "unknown", "busy", "degraded"}; }
 
+constexpr auto namesOf(Cause) {
+  return std::array{"unexpected",       "not_firm",     "speed",   "strict",
+                    "comes_and_goes",   "broken_probe", "erratum", "listed",
+                    "listed_but_right", "not_offered",  "memory",  "needs_exploratory",
+                    "obstacle",         "not_reached"};
+}
+constexpr auto namesOf(Trait) {
+  return std::array{"needs_quiet_host",
+                    "runs_first",
+                    "timed",
+                    "soak",
+                    "tests_compiler",
+                    "uses_ptxas",
+                    "compiles_builds",
+                    "reads_attributes",
+                    "launch_chart",
+                    "retarget_chart",
+                    "instruction_chart"};
+}
+
 template <class Enum>
 std::string_view lookUp(Enum value) {
   return namesOf(value).at(static_cast<size_t>(value));
@@ -37,6 +57,8 @@ std::string_view nameOf(Outcome outcome) { return lookUp(outcome); }
 std::string_view nameOf(Verdict verdict) { return lookUp(verdict); }
 std::string_view nameOf(Basis basis) { return lookUp(basis); }
 std::string_view nameOf(HealthState state) { return lookUp(state); }
+std::string_view nameOf(Cause cause) { return lookUp(cause); }
+std::string_view nameOf(Trait trait) { return lookUp(trait); }
 
 template <class Enum>
 Enum readName(const JsonReader& name) {
@@ -52,6 +74,13 @@ template Outcome readName<Outcome>(const JsonReader&);
 template Verdict readName<Verdict>(const JsonReader&);
 template Basis readName<Basis>(const JsonReader&);
 template HealthState readName<HealthState>(const JsonReader&);
+template Cause readName<Cause>(const JsonReader&);
+template Trait readName<Trait>(const JsonReader&);
+
+std::string withAdvice(std::string text, const std::vector<std::string>& advice) {
+  for (const std::string& sentence : advice) text += ' ' + sentence;
+  return text;
+}
 
 std::string describeEnd(Outcome outcome, std::optional<Stage> stage, std::string_view cudaError) {
   std::string text(nameOf(outcome));

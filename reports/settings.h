@@ -33,7 +33,7 @@ struct RunSettings {
   std::string target = "sm_121a";
   bool exploratory = false;
   bool sabotage = false;
-  /// A case that goes against an expectation fails even if that does not bind.
+  /// A case that goes against an expectation fails even if that is not firm.
   bool strict = false;
 
   /// The built-in suites run beside the user's probes.

@@ -47,7 +47,9 @@ void addEnding(Json& object, const auto& ending) {
   object["outcome"] = nameOrNull(ending.outcome);
   object["cuda_error"] = ending.cudaError.empty() ? Json() : Json(ending.cudaError);
   object["verdict"] = nameOf(ending.verdict);
+  if (ending.cause) object["cause"] = nameOf(*ending.cause);
   setUnlessEmpty(object, "reason", ending.reason);
+  setUnlessEmpty(object, "advice", ending.advice);
   if (ending.agrees) object["agrees"] = *ending.agrees;
 }
 
@@ -113,11 +115,19 @@ Json toJson(const Health& health) {
           {"figures", health.figures},
           {"noise", health.noise},
           {"notes", health.notes},
+          {"advice", health.advice},
           {"telemetry", withNulls(health.telemetry, telemetry::kOfRun)}};
 }
 
 Json toJson(const ProbeInfo& probe) {
-  return {{"about", probe.about}, {"source", probe.source}, {"needs_gpu", probe.needsGpu}};
+  Json object = {{"about", probe.about},
+                 {"source", probe.source},
+                 {"needs_gpu", probe.needsGpu},
+                 {"suite_title", probe.suiteTitle}};
+  for (const Trait trait : probe.traits) object["traits"].push_back(nameOf(trait));
+  setUnlessEmpty(object, "instructions", probe.instructions);
+  setUnlessEmpty(object, "opcode", probe.opcode);
+  return object;
 }
 
 Json toJson(const RunSettings& settings) {
@@ -157,7 +167,9 @@ Json toJson(const CaseResult& result) {
   object["probe"] = result.probe;
   setUnlessEmpty(object, "feature", result.feature);
   object["params"] = toJson(result.params);
+  if (result.isUsers) object["from_probe_file"] = true;
   addEnding(object, result);
+  setUnlessEmpty(object, "gist", result.gist);
   if (result.cudaErrorCode != 0) object["cuda_error_code"] = result.cudaErrorCode;
   setUnlessEmpty(object, "erratum", result.erratum);
   object["duration_ms"] = std::round(result.durationMs * 1000) / 1000;

@@ -18,7 +18,7 @@ Json toJson(const ProbeInfo& probe);
 Json toJson(const Health& health);
 Json momentToJson(const Fields& moment);
 Json toJson(const RunSettings& settings);
-/// Without the expectation and the receipts, which a report holds once for many cases.
+/// Without the expectation and the driver calls, which a report holds once for many cases.
 Json toJson(const CaseResult& result);
 
 /// On one line. Bytes that are not UTF-8, as a compiler's log may have, are replaced.

@@ -171,8 +171,8 @@ bool isAbandonedTemporary(const Path& path) {
 TemporaryFolder::TemporaryFolder() {
   llvm::SmallString<128> made;
   if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("gb10-cts", made)) {
-    throw EnvironmentError(
-        fmt::format("cannot make a temporary folder: {}. Check TMPDIR.", error.message()));
+    throw EnvironmentError(fmt::format("cannot make a temporary folder: {}", error.message()),
+                           "Check TMPDIR");
   }
   path_ = made.c_str();
 }
@@ -192,7 +192,7 @@ void requireTemporarySpace() {
   try {
     requireWritable(folder.path() / "space", kBytes);
   } catch (const InputError&) {
-    throw EnvironmentError("the temporary folder is full. Free some space, or set TMPDIR");
+    throw EnvironmentError("the temporary folder is full", "Free some space, or set TMPDIR");
   }
 }
 

@@ -8,11 +8,6 @@
 namespace gb10 {
 namespace {
 
-constexpr int kFirstArchitectureSm = 90;
-constexpr int kFirstFamilySm = 100;
-
-int majorOf(int sm) { return sm / 10; }
-
 std::string_view letter(Target::Suffix suffix) {
   switch (suffix) {
     case Target::Suffix::kFamily: return "f";
@@ -46,30 +41,30 @@ Target Target::parse(std::string_view text) {
   }
   target.sm = std::stoi(digits);
   if (target.sm < 20 || target.sm > 255) fail("the number must be from 20 to 255");
-  if (target.suffix == Suffix::kArchitecture && target.sm < kFirstArchitectureSm) {
+  if (target.suffix == Suffix::kArchitecture && !target.has(kHopperBasics)) {
     fail("the suffix 'a' starts with sm_90");
   }
-  if (target.suffix == Suffix::kFamily && target.sm < kFirstFamilySm) {
+  if (target.suffix == Suffix::kFamily && !target.has(kBlackwellBasics)) {
     fail("the suffix 'f' starts with sm_100");
   }
   return target;
 }
 
 Target Target::nativeTo(int deviceSm) {
-  return {deviceSm, deviceSm >= kFirstArchitectureSm ? Suffix::kArchitecture : Suffix::kNone};
+  return {deviceSm, hasFeature(deviceSm, kHopperBasics) ? Suffix::kArchitecture : Suffix::kNone};
 }
 
 std::string Target::name() const { return fmt::format("sm_{}{}", sm, letter(suffix)); }
 
 std::string Target::ptxName() const { return fmt::format("compute_{}{}", sm, letter(suffix)); }
 
-std::string Target::capability() const { return fmt::format("{}.{}", majorOf(sm), sm % 10); }
+std::string Target::capability() const { return fmt::format("{}.{}", generation(), sm % 10); }
 
 bool Target::provides(Target required) const {
   switch (required.suffix) {
     case Suffix::kArchitecture: return *this == required;
     case Suffix::kFamily:
-      return suffix != Suffix::kNone && majorOf(sm) == majorOf(required.sm) && sm >= required.sm;
+      return suffix != Suffix::kNone && generation() == required.generation() && sm >= required.sm;
     default: return sm >= required.sm;
   }
 }
@@ -83,7 +78,7 @@ std::optional<std::string> whyPtxIsRefused(Target image, int deviceSm) {
                          image.capability(), device.capability());
     case Target::Suffix::kFamily:
       return fmt::format("the suffix 'f' binds it to {} and later {}.x devices, not {}",
-                         image.capability(), majorOf(image.sm), device.capability());
+                         image.capability(), image.generation(), device.capability());
     default:
       return fmt::format("it needs compute capability {} or later, not {}", image.capability(),
                          device.capability());
@@ -91,9 +86,9 @@ std::optional<std::string> whyPtxIsRefused(Target image, int deviceSm) {
 }
 
 std::optional<std::string> whyCubinIsRefused(Target image, int deviceSm) {
-  if (majorOf(image.sm) != majorOf(deviceSm)) {
+  if (image.generation() != generationOf(deviceSm)) {
     return fmt::format("machine code for {}.x does not run on another generation ({})",
-                       majorOf(image.sm), Target{deviceSm}.capability());
+                       image.generation(), Target{deviceSm}.capability());
   }
   return whyPtxIsRefused(image, deviceSm);
 }

@@ -38,9 +38,12 @@ bool contains(std::string_view text, std::string_view part) {
 }
 
 std::string replaced(std::string text, std::string_view part, std::string_view by) {
-  for (size_t at = 0; (at = text.find(part, at)) != std::string::npos; at += by.size())
-    text.replace(at, part.size(), by);
-  return text;
+  std::string changed;
+  size_t copied = 0;
+  for (size_t at = 0; (at = text.find(part, copied)) != std::string::npos;
+       copied = at + part.size())
+    changed.append(text, copied, at - copied).append(by);
+  return changed.append(text, copied);
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {

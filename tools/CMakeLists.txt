@@ -17,6 +17,7 @@ gb10_library(gb10_new_probe new_probe gb10_probe_file)
 target_link_libraries(gb10_new_probe PRIVATE gb10_llvm_support LLVMDebugInfoDWARF)
 
 gb10_library(gb10_targets targets gb10_toolchain)
+target_link_libraries(gb10_targets PRIVATE gb10_llvm_support)
 
 file(GLOB sources CONFIGURE_DEPENDS worker/*.cpp)
 add_executable(gb10-cts-suites ${sources})

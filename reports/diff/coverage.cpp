@@ -43,20 +43,17 @@ std::string Coverage::whyLeftOut(const CaseResult& result) const {
   if (!isInShard(settings_, result.id)) {
     return fmt::format("--shard {}/{}", settings_.shardIndex, settings_.shardCount);
   }
-  if (settings_.programs != other_.settings.programs && result.suite == "compiler" &&
+  const ProbeInfo& probe = other_.probeOf(result);
+  if (settings_.programs != other_.settings.programs && probe.has(Trait::kTestsCompiler) &&
       result.params.find("batch") != nullptr) {
     return "another choice of --programs";
   }
-  if (settings_.soakSeconds == 0 && result.suite == "health" && result.probe == "Soak")
-    return "the lack of --soak";
-  if (const auto probe = other_.probes.find(result.suite + '/' + result.probe);
-      probe != other_.probes.end()) {
-    if (settings_.offline && probe->second.needsGpu) return "--offline";
-    if (settings_.sabotage && !other_.settings.sabotage && !probe->second.needsGpu)
-      return "--sabotage";
-  }
+  if (settings_.soakSeconds == 0 && probe.has(Trait::kSoak)) return "the lack of --soak";
+  if (settings_.offline && probe.needsGpu && other_.probes.contains(result.fullProbeName()))
+    return "--offline";
+  if (settings_.sabotage && !other_.settings.sabotage && !probe.needsGpu) return "--sabotage";
   // Of several files, each has probes of its own, but they share the one that compiles.
-  if (result.suite == "user" && result.probe == "Kernels" &&
+  if (result.isUsers && probe.has(Trait::kCompilesBuilds) &&
       haveOtherProbes(settings_, other_.settings)) {
     return probeOption_;
   }

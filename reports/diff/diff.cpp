@@ -9,7 +9,6 @@
 #include "reports/diff/coverage.h"
 #include "reports/health/telemetry.h"
 #include "reports/render/case_text.h"
-#include "reports/render/escape.h"
 #include "reports/xids.h"
 #include "support/text.h"
 
@@ -132,9 +131,7 @@ Change classify(const CaseResult& before, const CaseResult& after, bool sameProd
   // differ.
   if (!sameProduct) return Change::kObservation;
   if (before.verdict == Verdict::kNotRun) return Change::kNotCompared;
-  const bool lacksMemory =
-      after.verdict == Verdict::kUnsupported && after.records.find(kMemoryNeeded) != nullptr;
-  if (lacksMemory && before.verdict != Verdict::kUnsupported) return Change::kNotRun;
+  if (isOverBudget(after) && before.verdict != Verdict::kUnsupported) return Change::kNotRun;
   return hasWorsened(before, after) ? Change::kRegression : Change::kObservation;
 }
 
@@ -143,13 +140,13 @@ void compareCase(const CaseResult& before, const CaseResult& after, bool samePro
   const std::string from = stateOf(before);
   const std::string to = stateOf(after);
   if (after.verdict == Verdict::kNotRun) {
-    diff.of(Change::kNotRun).add(from + " -> " + to, after, after.reason);
+    diff.of(Change::kNotRun).add(from + " -> " + to, after, withAdvice(after.reason, after.advice));
     return;
   }
   if (from != to) {
     const bool isExcused = after.health == HealthState::kBusy && after.verdict != Verdict::kFail;
     diff.of(isExcused ? Change::kObservation : classify(before, after, sameProduct))
-        .add(from + " -> " + to, after, after.reason);
+        .add(from + " -> " + to, after, withAdvice(after.reason, after.advice));
     return;
   }
   const FactChanges facts = compareCaseFacts(before, after);

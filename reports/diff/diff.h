@@ -1,3 +1,5 @@
+// Compares two reports case by case, for `diff` and `nightly`. It tells a change for the worse from
+// one that the runs' options, other work or another product explain.
 #pragma once
 
 #include <array>

@@ -17,6 +17,12 @@ void keepExtreme(Fields& kept, const Fields& more, std::string_view name, bool g
   if (next && (!known || (*next > *known) == greatest)) kept.set(name, more.at(name));
 }
 
+void addNew(std::vector<std::string>& kept, const std::vector<std::string>& more) {
+  for (const std::string& text : more) {
+    if (std::ranges::count(kept, text) == 0) kept.push_back(text);
+  }
+}
+
 Fields gatherTelemetry(const Report& report) {
   Fields fields;
   std::vector<Fields> moments;
@@ -52,8 +58,8 @@ HealthState stateOf(const CaseResult& result) {
 std::optional<Health> gatherHealth(const Report& report) {
   std::vector<const CaseResult*> timed;
   for (const CaseResult& result : report.cases) {
-    if (result.suite == "health" && result.probe != "Kernels" &&
-        result.verdict != Verdict::kUnsupported)
+    const ProbeInfo& probe = report.probeOf(result);
+    if (probe.has(Trait::kTimed) && probe.needsGpu && result.verdict != Verdict::kUnsupported)
       timed.push_back(&result);
   }
   if (timed.empty() || report.settings.sabotage) return std::nullopt;
@@ -66,10 +72,9 @@ std::optional<Health> gatherHealth(const Report& report) {
           fmt::format("{} {}.", result->id,
                       result->outcome > Outcome::kRefused ? "went wrong" : "gave no speed"));
     }
-    for (const std::string& note : result->healthNotes) {
-      if (std::ranges::count(health.notes, note) == 0) health.notes.push_back(note);
-    }
     if (!result->health) continue;
+    addNew(health.notes, result->healthNotes);
+    addNew(health.advice, result->advice);
     for (const auto& [figure, samples] : result->samples) {
       if (figure == kSoakClock || samples.empty()) continue;
       health.figures[figure] = medianOf(samples);

@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "reports/health/telemetry.h"
-#include "reports/inference.h"
 #include "reports/render/escape.h"
 #include "reports/render/groups.h"
 #include "support/text.h"
@@ -107,46 +106,11 @@ bool isSurprise(const CaseResult& result) {
 }
 
 bool isOverBudget(const CaseResult& result) {
-  return result.verdict == Verdict::kUnsupported && result.records.find(kMemoryNeeded) != nullptr;
+  return result.verdict == Verdict::kUnsupported && result.cause == Cause::kMemory;
 }
 
 bool isLeftUnchecked(const CaseResult& result) {
-  return result.suite == "user" && result.verdict == Verdict::kUnsupported && !isOverBudget(result);
-}
-
-std::string plainReason(const std::string& reason) {
-  return replaced(replaced(reason, "That agrees, but does not bind.", kAgreesWithInference),
-                  "That does not bind. Unless the source explains it, tell gb10-cts.",
-                  kDiffersFromInference);
-}
-
-std::string withoutAdvice(const std::string& text) {
-  constexpr std::array kOpenings = {
-      "Check ",   "Compare ", "Drop ",  "Free ",      "Give ",   "Go on ",  "Have ",   "If ",
-      "Install ", "Load ",    "Look ",  "Otherwise ", "Remove ", "Replay ", "Report ", "Run ",
-      "Set ",     "Shut ",    "Start ", "Stop ",      "Take ",   "Try ",    "Unset ",  "Use "};
-  const std::string plain = plainReason(text);
-  std::string kept;
-  for (size_t start = 0, end = 0; start < plain.size(); start = end) {
-    end = plain.find(". ", start);
-    end = end == plain.npos ? plain.size() : end + 2;
-    const std::string_view sentence = std::string_view(plain).substr(start, end - start);
-    const auto opens = [&](const char* word) { return sentence.starts_with(word); };
-    // What has several lines is a compiler's log.
-    if (start == 0 || contains(sentence, "\n") || std::ranges::none_of(kOpenings, opens))
-      kept += sentence;
-  }
-  return std::string(trimmed(kept));
-}
-
-std::string describeCounts(const Report& report) {
-  std::vector<std::string> counts;
-  for (const Verdict verdict : kVerdicts) {
-    if (const size_t count = report.count(verdict)) {
-      counts.push_back(fmt::format("{} {}", count, nameOf(verdict)));
-    }
-  }
-  return counted(report.cases.size(), "case") + (counts.empty() ? "" : ": ") + join(counts, ", ");
+  return result.isUsers && result.verdict == Verdict::kUnsupported && !isOverBudget(result);
 }
 
 std::vector<std::string> caveatsOf(const Report& report) {
@@ -187,7 +151,8 @@ std::vector<std::pair<std::string_view, std::string>> evidenceOf(const Report& r
   for (const std::string& hash : result.images)
     images.push_back(images.size() < kMostDescribed ? describeImage(report, hash) : hash);
   std::vector<std::pair<std::string_view, std::string>> evidence = {
-      {"reason", plainReason(result.reason)},
+      {"reason", result.reason},
+      {"advice", join(result.advice, " ")},
       {"ended", endingOf(result)},
       {"error", result.cudaErrorCode != 0 ? std::to_string(result.cudaErrorCode) : ""},
       {"expected", result.expectation ? describeExpectation(*result.expectation) : ""},
@@ -198,21 +163,19 @@ std::vector<std::pair<std::string_view, std::string>> evidenceOf(const Report& r
       {"images", join(images, "\n")},
       {"records", listFields(result.records)},
       {"measured", listFields(result.measurements)},
-      {"receipts", join(result.receipts, "\n")}};
+      {"calls", join(result.driverCalls, "\n")}};
   std::erase_if(evidence, [](const auto& entry) { return entry.second.empty(); });
   return evidence;
 }
 
 std::string caseMarkdown(const Report& report, const CaseResult& result) {
   CaseResult shown = result;
-  shown.reason = withoutAdvice(result.reason);
-  const auto succeeded = [](const std::string& receipt) {
-    return contains(receipt, ": CUDA_SUCCESS");
-  };
-  std::erase_if(shown.receipts, succeeded);
+  shown.advice.clear();
+  const auto succeeded = [](const std::string& call) { return contains(call, ": CUDA_SUCCESS"); };
+  std::erase_if(shown.driverCalls, succeeded);
   std::string text = codeBlock(describeCase(report, shown), 3000);
-  if (shown.receipts.size() == result.receipts.size()) return text;
-  return text + folded("All the driver's calls", codeBlock(join(result.receipts, "\n"), 1500));
+  if (shown.driverCalls.size() == result.driverCalls.size()) return text;
+  return text + folded("All the driver's calls", codeBlock(join(result.driverCalls, "\n"), 1500));
 }
 
 std::string describeCase(const Report& report, const CaseResult& result) {

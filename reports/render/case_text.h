@@ -23,14 +23,6 @@ bool isOverBudget(const CaseResult& result);
 /// Whether a case of the user's own was left without an answer, for another reason than memory.
 bool isLeftUnchecked(const CaseResult& result);
 
-/// A reason in today's words, where an earlier release wrote it.
-std::string plainReason(const std::string& reason);
-/// The same without the sentences that tell the owner what to do, for another reader.
-std::string withoutAdvice(const std::string& text);
-
-/// "120 cases: 118 pass, 2 fail".
-std::string describeCounts(const Report& report);
-
 /// What a reader must know before trusting the verdict, such as a filter. One sentence each.
 std::vector<std::string> caveatsOf(const Report& report);
 
@@ -43,7 +35,7 @@ std::vector<std::pair<std::string_view, std::string>> evidenceOf(const Report& r
 
 /// The evidence as text of bounded length.
 std::string describeCase(const Report& report, const CaseResult& result);
-/// The same for a bug report, with the calls that succeeded folded away.
+/// The same for a bug report, without the advice, and with the calls that succeeded folded away.
 std::string caseMarkdown(const Report& report, const CaseResult& result);
 
 }  // namespace gb10

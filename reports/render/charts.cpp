@@ -14,7 +14,7 @@ std::optional<Place> placeLaunch(const CaseResult& result) {
   const Value* const block = result.params.find("block");
   const Value* const cluster = result.params.find("cluster");
   const Value* const shared = result.params.find("smem");
-  if (result.suite != "launch" || !block || !cluster || !shared) return std::nullopt;
+  if (!block || !cluster || !shared) return std::nullopt;
   // These move the limit of shared memory, so mixed in they would blur the maps.
   const std::string variant =
       fmt::format("{}{}", result.params.is("opt_in", false) ? ", no opt-in" : "",
@@ -43,7 +43,7 @@ void sortByProbe(std::vector<Grid>& grids, const Report& report) {
 }
 
 std::vector<Grid> launchMaps(const Report& report) {
-  std::vector<Grid> grids = layOut(report, placeLaunch);
+  std::vector<Grid> grids = layOut(report, placeLaunch, Trait::kLaunchChart);
   sortByProbe(grids, report);
   for (Grid& grid : grids) narrow(grid);
   return grids;
@@ -53,8 +53,7 @@ std::vector<Grid> launchMaps(const Report& report) {
 std::optional<std::string> subjectOf(const CaseResult& result, std::string_view axis) {
   const Value* const kernel = result.params.find("kernel");
   const Value* const from = result.params.find("from");
-  if (result.suite != "retarget" || !kernel || !from || !result.params.find(axis))
-    return std::nullopt;
+  if (!kernel || !from || !result.params.find(axis)) return std::nullopt;
   return fmt::format("{} from {}", kernel->text(), from->text());
 }
 
@@ -66,7 +65,7 @@ std::optional<Place> placeRung(const CaseResult& result) {
 
 /// Each rung is a bar that reaches as far as the stage at which its image stopped.
 std::vector<Grid> ladders(const Report& report) {
-  std::vector<Grid> grids = layOut(report, placeRung);
+  std::vector<Grid> grids = layOut(report, placeRung, Trait::kRetargetChart);
   const auto columnOf = [](Stage stage) {
     return static_cast<size_t>(std::max(stage, Stage::kLoad)) - static_cast<size_t>(Stage::kLoad);
   };
@@ -105,7 +104,7 @@ std::optional<Place> placeRetarget(const CaseResult& result) {
 std::optional<Place> placeInstruction(const CaseResult& result) {
   const Value* const feature = result.params.find("feature");
   const Value* const target = result.params.find("target");
-  if (result.suite != "toolchain" || !feature || !target) return std::nullopt;
+  if (!feature || !target) return std::nullopt;
   return Place{{result.probe}, {feature->text()}, {target->text()}, {"instruction", "target"}};
 }
 
@@ -128,11 +127,11 @@ std::vector<Chart> chartsOf(const Report& report) {
       {"retarget", "Retargeted images",
        "Machine code for other GPUs: as it is (none), with only the GPU's number changed (smByte), "
        "and relabelled in full.",
-       layOut(report, placeRetarget)},
+       layOut(report, placeRetarget, Trait::kRetargetChart)},
       {"instructions", "Instructions by target",
        "Which instructions the assembler, ptxas, accepts for which GPU. A GB10 is sm_121. Nothing "
        "here ran on a GPU.",
-       inPieces(layOut(report, placeInstruction))}};
+       inPieces(layOut(report, placeInstruction, Trait::kInstructionChart))}};
   std::erase_if(charts, [](const Chart& chart) { return chart.grids.empty(); });
   return charts;
 }

@@ -10,6 +10,7 @@
 #include "reports/compiler_findings.h"
 #include "reports/copy_speeds.h"
 #include "reports/render/case_text.h"
+#include "reports/render/groups.h"
 #include "reports/render/health_text.h"
 #include "reports/render/render.h"
 #include "reports/render/summary.h"
@@ -40,24 +41,22 @@ std::string countsBySuite(const Report& report) {
 /// Lists the chosen cases, with those of one probe that ended alike as one entry.
 std::string section(const Report& report, std::string_view title, size_t most,
                     const std::function<bool(const CaseResult&)>& chosen) {
-  std::vector<std::pair<const CaseResult*, size_t>> groups;
-  std::map<std::string, size_t> groupOf;
+  CaseGroups alike;
   for (const CaseResult& result : report.cases) {
     if (!chosen(result)) continue;
-    const std::string key =
-        !result.erratum.empty() ? result.erratum
-        : result.outcome        ? fmt::format("{}/{} {}", result.suite, result.probe,
-                                              describeEnd(*result.outcome, result.stage, result.cudaError))
-                                : result.reason;
-    const auto [place, isNew] = groupOf.emplace(key, groups.size());
-    if (isNew) groups.emplace_back(&result, 0);
-    ++groups[place->second].second;
+    alike.add(!result.erratum.empty() ? result.erratum
+              : result.outcome        ? result.fullProbeName() + ' ' + endingOf(result)
+                                      : result.reason,
+              result, {});
   }
+  const std::vector<CaseGroup>& groups = alike.all();
   std::string text = groups.empty() ? "" : fmt::format("\n{}\n", title);
-  for (const auto& [first, count] : std::span(groups).first(std::min(most, groups.size()))) {
-    text += fmt::format("  {}{}\n    {}\n", first->id,
-                        count > 1 ? fmt::format(" and {} more", count - 1) : "",
-                        join(split(shortened(plainReason(first->reason), 1200), '\n'), "\n    "));
+  for (const CaseGroup& group : std::span(groups).first(std::min(most, groups.size()))) {
+    const CaseResult* const first = group.cases.front();
+    const size_t count = group.cases.size();
+    text += fmt::format(
+        "  {}{}\n    {}\n", first->id, count > 1 ? fmt::format(" and {} more", count - 1) : "",
+        join(split(withAdvice(shortened(first->reason, 1200), first->advice), '\n'), "\n    "));
     if (first->verdict == Verdict::kFail)
       text += fmt::format("    {}\n", report.replayCommand(*first));
   }
@@ -90,7 +89,7 @@ std::string healthSection(const Report& report) {
     for (const auto& [name, value] : healthFacts(*report.health))
       text += fmt::format("  {:<30} {}\n", name, value);
   }
-  for (const std::string& remark : healthRemarks(report)) text += remark + '\n';
+  for (const std::string& remark : healthRemarks(report, Advice::kGiven)) text += remark + '\n';
   return text.empty() ? text : '\n' + text;
 }
 
@@ -118,7 +117,7 @@ std::string hindrances(const Report& report, size_t most) {
          section(report, "Not run", most, [&](const CaseResult& result) {
            // The summary says why a run stopped.
            return result.verdict == Verdict::kNotRun &&
-                  (report.stopReason.empty() || !result.reason.starts_with("The run stopped"));
+                  (report.stopReason.empty() || result.cause != Cause::kNotReached);
          });
 }
 
@@ -128,7 +127,8 @@ std::string troubleText(const Report& report) {
   constexpr size_t kMostGroups = 10;
   std::string notes;
   const bool isSlow = report.health && report.health->state == HealthState::kDegraded;
-  for (const std::string& remark : healthRemarks(report)) {
+  for (const std::string& remark :
+       healthRemarks(report, isSlow ? Advice::kGiven : Advice::kLeftOut)) {
     if (isSlow || !report.health || std::ranges::count(report.health->notes, remark) == 0)
       notes += fmt::format("  {}\n", remark);
   }
@@ -152,8 +152,7 @@ std::string detailsText(const Report& report) {
 }
 
 std::string renderText(const Report& report) {
-  return fmt::format("{}\n{}", withoutControls(detailsText(report)),
-                     textOf(summaryOf(report, ""), false));
+  return fmt::format("{}\n{}", withoutControls(detailsText(report)), textOf(summaryOf(report)));
 }
 
 }  // namespace gb10

@@ -55,13 +55,7 @@ std::string escapeMarkup(std::string_view text) {
   return result;
 }
 
-std::string jsonString(std::string_view text) {
-  std::string json;
-  for (const char character : jsonLine(withoutControls(text))) {
-    json += character == '<' ? "\\u003c" : std::string(1, character);
-  }
-  return json;
-}
+std::string jsonString(std::string_view text) { return jsonLine(withoutControls(text)); }
 
 std::string cppString(std::string_view text) {
   std::string literal = "\"";

@@ -13,7 +13,6 @@ std::string oneLine(std::string_view text, size_t maxBytes = SIZE_MAX);
 /// For content and quoted attributes of XML and HTML.
 std::string escapeMarkup(std::string_view text);
 
-/// A JSON string that holds no "<", so that nothing in it ends or comments out a script element.
 std::string jsonString(std::string_view text);
 
 /// A C++ string literal of one line.

@@ -78,7 +78,7 @@ Axes chooseAxes(const Report& report, const std::vector<const CaseResult*>& case
 }  // namespace
 
 std::vector<Grid> failureMaps(const Report& report) {
-  const auto probeOf = [](const CaseResult& result) { return result.suite + '/' + result.probe; };
+  const auto probeOf = [](const CaseResult& result) { return result.fullProbeName(); };
   std::map<std::string, std::vector<const CaseResult*>> casesByProbe;
   for (const CaseResult& result : report.cases) casesByProbe[probeOf(result)].push_back(&result);
   std::map<std::string, Axes> axesByProbe;

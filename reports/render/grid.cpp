@@ -68,9 +68,7 @@ Shade shadeOf(const Report& report, const CaseResult& result) {
   if (result.outcome == Outcome::kRefused) return Shade::kRefused;
   if (result.records.is("result", "syscall")) return Shade::kRoutine;
   // A case that needs no GPU compares something, but no kernel's output.
-  const auto probe = report.probes.find(result.suite + '/' + result.probe);
-  const bool ranOnGpu = probe == report.probes.end() || probe->second.needsGpu;
-  if (result.stage != Stage::kCompare || !ranOnGpu) return Shade::kAccepted;
+  if (result.stage != Stage::kCompare || !report.probeOf(result).needsGpu) return Shade::kAccepted;
   if (wasNotProvoked(result)) return Shade::kNotProvoked;
   return usesDriverRoutine(report, result) ? Shade::kRoutine : Shade::kWorks;
 }
@@ -83,10 +81,12 @@ Label sizeLabel(const Value& value) {
 }
 
 std::vector<Grid> layOut(const Report& report,
-                         const std::function<std::optional<Place>(const CaseResult&)>& placeOf) {
+                         const std::function<std::optional<Place>(const CaseResult&)>& placeOf,
+                         std::optional<Trait> trait) {
   Placed placed;
   Axis titles;
   for (size_t index = 0; index < report.cases.size(); ++index) {
+    if (trait && !report.probeOf(report.cases[index]).has(*trait)) continue;
     if (std::optional<Place> place = placeOf(report.cases[index])) {
       titles.add(place->grid);
       placed.emplace_back(index, std::move(*place));

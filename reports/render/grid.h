@@ -74,9 +74,10 @@ struct Place {
   AxisNames axes;
 };
 
-/// Lays out the cases to which `placeOf` gives a place.
+/// Lays out the cases to which `placeOf` gives a place. With a trait, only those of its probes.
 std::vector<Grid> layOut(const Report& report,
-                         const std::function<std::optional<Place>(const CaseResult&)>& placeOf);
+                         const std::function<std::optional<Place>(const CaseResult&)>& placeOf,
+                         std::optional<Trait> trait = {});
 
 /// Merges neighbouring columns of a sweep that is too wide to read.
 void narrow(Grid& grid);

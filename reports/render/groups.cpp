@@ -29,7 +29,7 @@ std::string listSharedParams(const std::vector<const CaseResult*>& cases) {
 std::string listProbes(const std::vector<const CaseResult*>& cases) {
   constexpr size_t kMostNamed = 3;
   std::set<std::string> probes;
-  for (const CaseResult* result : cases) probes.insert(result->suite + '/' + result->probe);
+  for (const CaseResult* result : cases) probes.insert(result->fullProbeName());
   std::vector<std::string> named(probes.begin(), probes.end());
   if (named.size() <= kMostNamed) return join(named, ", ");
   named.resize(kMostNamed - 1);

@@ -67,7 +67,7 @@ std::string plotsOfSoak(const std::vector<Fields>& timeline) {
 
 std::string healthHtml(const Report& report) {
   std::string remarks;
-  for (const std::string& remark : healthRemarks(report))
+  for (const std::string& remark : healthRemarks(report, Advice::kGiven))
     remarks += fmt::format("<li>{}</li>", text(remark));
   if (!report.health)
     return remarks.empty()
@@ -76,7 +76,7 @@ std::string healthHtml(const Report& report) {
                              remarks);
   std::string plots;
   for (const CaseResult& result : report.cases) {
-    if (result.probe == "Soak") {
+    if (report.probeOf(result).has(Trait::kSoak)) {
       plots += plotsOfSoak(result.timeline);
       continue;
     }

@@ -50,12 +50,15 @@ std::vector<std::pair<std::string, std::string>> healthFacts(const Health& healt
   return facts;
 }
 
-std::vector<std::string> healthRemarks(const Report& report) {
+std::vector<std::string> healthRemarks(const Report& report, Advice advice) {
   constexpr size_t kMostNotes = 20;
   constexpr size_t kMostXids = 5;
   std::vector<std::string> remarks;
-  if (report.health) remarks = report.health->notes;
-  remarks.resize(std::min(remarks.size(), kMostNotes));
+  const auto addSome = [&](std::span<const std::string> texts) {
+    std::ranges::copy(texts.first(std::min(texts.size(), kMostNotes)), std::back_inserter(remarks));
+  };
+  if (report.health) addSome(report.health->notes);
+  if (report.health && advice == Advice::kGiven) addSome(report.health->advice);
   const std::vector<XidEvent> xids = report.xids.value_or(std::vector<XidEvent>());
   for (const XidEvent& event : std::span(xids).first(std::min(kMostXids, xids.size()))) {
     remarks.push_back(
@@ -66,7 +69,7 @@ std::vector<std::string> healthRemarks(const Report& report) {
   if (xids.size() > kMostXids)
     remarks.push_back(fmt::format("It reported {} more.", xids.size() - kMostXids));
   for (const CaseResult& result : report.cases) {
-    if (result.probe == "Soak" && !result.health && !result.timeline.empty() &&
+    if (!result.health && !result.timeline.empty() && report.probeOf(result).has(Trait::kSoak) &&
         !report.settings.sabotage)
       addLastMoments(result, remarks);
   }

@@ -1,5 +1,5 @@
 // Fills page/page.html with its header, scripts and data. The scripts put text from the report into
-// text nodes alone, so the one way out of the data is through its own element: see jsonString().
+// text nodes alone, so the one way out of the data is through its own element: see pageData().
 
 #include <fmt/core.h>
 
@@ -15,20 +15,6 @@ namespace gb10 {
 namespace {
 
 std::string markup(std::string_view text) { return escapeMarkup(oneLine(text, 200)); }
-
-struct Badge {
-  std::string_view style;
-  std::string_view text;
-};
-
-/// The green badge is for a GPU that was tested and passed, and for nothing else.
-Badge badgeOf(const Report& report) {
-  const std::string_view verdict = nameOf(report.verdict());
-  if (report.verdict() != RunVerdict::kPass) return {verdict, verdict};
-  if (!usedGpu(report)) return {"neutral", "GPU not tested"};
-  if (report.settings.sabotage) return {"neutral", "self-check"};
-  return {verdict, verdict};
-}
 
 /// The versions that a maintainer asks for first.
 std::string versionsHtml(const Report& report) {
@@ -56,17 +42,18 @@ std::string joinFiles(const Path& folder, std::initializer_list<std::string_view
 
 std::string renderHtml(const Report& report) {
   const Path folder = dataFolder() / "page";
-  const Badge badge = badgeOf(report);
+  const Summary summary = summaryOf(report);
   const std::string details = fmt::format(
       "{} in {:.1f} s. Started {}, seed {}, gb10-cts {}.", counted(report.cases.size(), "case"),
       report.durationMs / 1000, report.startedAt, report.settings.seed, report.toolVersion);
   return fmt::format(
-      fmt::runtime(readFile(folder / "page.html")), fmt::arg("badge", badge.text),
-      fmt::arg("badge_style", badge.style), fmt::arg("device", markup(describeDevice(report))),
+      fmt::runtime(readFile(folder / "page.html")), fmt::arg("badge", summary.badge),
+      fmt::arg("badge_style", styleOf(summary.tone)),
+      fmt::arg("device", markup(describeDevice(report))),
       fmt::arg("versions", versionsHtml(report)), fmt::arg("details", markup(details)),
       fmt::arg("health", healthHtml(report)),
       fmt::arg("style", joinFiles(folder, {"page.css", "report.css"})),
-      fmt::arg("data", pageData(report)),
+      fmt::arg("data", pageData(report, summary)),
       fmt::arg("script",
                joinFiles(folder, {"words.js", "model.js", "elements.js", "instructions.js",
                                   "search.js", "address.js", "cases.js", "overview.js",

@@ -1,47 +1,35 @@
 #include "reports/render/html_data.h"
 
+#include <array>
 #include <unordered_map>
 
 #include <fmt/core.h>
 
 #include "reports/capabilities.h"
-#include "reports/compiler_findings.h"
 #include "reports/render/case_text.h"
 #include "reports/render/charts.h"
-#include "reports/render/escape.h"
-#include "reports/reported_faults.h"
+#include "reports/to_json.h"
 #include "support/files.h"
 #include "support/json_reader.h"
+#include "support/terminal.h"
+#include "support/text.h"
 
 namespace gb10 {
 namespace {
 
-template <class Range, class Write>
-std::string arrayOf(const Range& items, Write write) {
-  std::string json = "[";
-  for (const auto& item : items) {
-    if (json.size() > 1) json += ',';
-    json += write(item);
-  }
-  return json + ']';
-}
-
-std::string textArray(const std::vector<std::string>& texts) { return arrayOf(texts, jsonString); }
-
-/// Receipts and expectations repeat in thousands of cases, so each text stands once.
+/// Driver calls and expectations repeat in thousands of cases, so each text stands once.
 class TextTable {
  public:
   size_t indexOf(std::string_view text) {
-    const auto [entry, isNew] = indexes_.try_emplace(std::string(text), texts_.size());
-    if (isNew) texts_.push_back(entry->first);
+    const auto [entry, isNew] = indexes_.try_emplace(std::string(text), texts.size());
+    if (isNew) texts.push_back(entry->first);
     return entry->second;
   }
 
-  std::string json() const { return arrayOf(texts_, jsonString); }
+  Json texts = Json::array();
 
  private:
   std::unordered_map<std::string, size_t> indexes_;
-  std::vector<std::string_view> texts_;
 };
 
 using Spellings = std::map<std::string, std::string>;
@@ -62,119 +50,136 @@ Spellings readSpellings() {
   return spellings;
 }
 
-std::string evidenceJson(const Report& report, const CaseResult& result, const Spellings& spellings,
-                         TextTable& texts) {
-  auto evidence = evidenceOf(report, result);
-  const Value* const form = result.suite == "toolchain" ? result.params.find("feature") : nullptr;
-  if (form != nullptr && spellings.contains(form->text()))
-    evidence.emplace_back("ptx", spellings.at(form->text()));
-  return arrayOf(evidence, [&](const auto& entry) {
-    return fmt::format("{},{}", texts.indexOf(entry.first), texts.indexOf(entry.second));
-  });
+/// The instruction that a case is about, as far as the report spells it, or nothing.
+std::string instructionOf(const ProbeInfo& probe, const CaseResult& result) {
+  for (const Value* const ptx : {result.records.find("ptx"), result.params.find("ptx")}) {
+    if (ptx != nullptr) return ptx->text();
+  }
+  for (const char* const axis : {"form", "op", "cvt", "row"}) {
+    if (const Value* const form = result.params.find(axis))
+      return probe.opcode.empty() ? form->text() : probe.opcode + '.' + form->text();
+  }
+  return {};
 }
 
 /// The pieces of the command around the id, which thousands of cases share.
-std::string replayJson(const Report& report, const CaseResult& result, TextTable& texts) {
+Json replayJson(const Report& report, const CaseResult& result, TextTable& table) {
   const std::string command = report.replayCommand(result);
   const size_t start = command.find(result.id);
-  if (start == std::string::npos) return fmt::format("[{}]", texts.indexOf(command));
-  return fmt::format("[{},{}]", texts.indexOf(command.substr(0, start)),
-                     texts.indexOf(command.substr(start + result.id.size())));
+  if (start == std::string::npos) return Json::array({table.indexOf(command)});
+  return {table.indexOf(command.substr(0, start)),
+          table.indexOf(command.substr(start + result.id.size()))};
 }
 
 /// In the order in which page/model.js reads it.
-std::string caseJson(const Report& report, const CaseResult& result, const Spellings& spellings,
-                     TextTable& texts) {
+Json caseJson(const Report& report, const CaseResult& result, const Spellings& spellings,
+              TextTable& table) {
+  const ProbeInfo& probe = report.probeOf(result);
+  auto evidence = evidenceOf(report, result);
+  std::string instruction = instructionOf(probe, result);
+  const Value* const form =
+      probe.has(Trait::kInstructionChart) ? result.params.find("feature") : nullptr;
+  if (form != nullptr && spellings.contains(form->text()))
+    evidence.emplace_back("ptx", instruction = spellings.at(form->text()));
   const std::string ending =
       result.outcome ? fmt::format("{} {} {}", nameOf(*result.outcome),
                                    result.stage ? nameOf(*result.stage) : "", result.cudaError)
                      : "";
-  const auto paramJson = [&](const Fields::Entry& param) {
-    return std::to_string(texts.indexOf(param.first + '=' + param.second.text()));
-  };
   // As in capabilitiesOf(), an illegal request counts for no capability.
   const bool isIllegal = result.expectation && result.expectation->illegal;
-  std::string json = fmt::format("[{}", static_cast<int>(shadeOf(report, result)));
+  Json row = Json::array({static_cast<int>(shadeOf(report, result))});
   for (const std::string& text :
-       {result.id, result.suite + '/' + result.probe, result.feature,
-        std::string(nameOf(result.verdict)), isIllegal ? "" : result.feature, result.reason, ending,
-        result.erratum}) {
-    json += fmt::format(",{}", texts.indexOf(text));
+       {result.id, result.fullProbeName(), result.feature, std::string(nameOf(result.verdict)),
+        isIllegal ? "" : result.feature, result.reason,
+        result.gist.empty() ? withAdvice(result.reason, result.advice) : result.gist, ending,
+        result.erratum, lowerCase(instruction.substr(0, instruction.find_first_of(" \t\n;")))}) {
+    row.push_back(table.indexOf(text));
   }
-  json += ',' + replayJson(report, result, texts);
-  json += ',' + arrayOf(result.params, paramJson);
-  return json + ',' + evidenceJson(report, result, spellings, texts) + ']';
+  row.push_back(replayJson(report, result, table));
+  row.push_back(Json::array());
+  for (const auto& [name, value] : result.params)
+    row.back().push_back(table.indexOf(name + '=' + value.text()));
+  row.push_back(Json::array());
+  for (const auto& [label, value] : evidence) {
+    row.back().push_back(table.indexOf(label));
+    row.back().push_back(table.indexOf(value));
+  }
+  return row;
 }
 
-std::string gridJson(const Grid& grid) {
-  const auto cellJson = [](const auto& entry) {
-    const auto& [place, cell] = entry;
-    return fmt::format("[{},{},{},{}]", place.first, place.second, static_cast<int>(cell.shade),
-                       arrayOf(cell.cases, [](size_t index) { return std::to_string(index); }));
-  };
-  return fmt::format(R"({{"title":{},"axes":{},"rows":{},"columns":{},"notes":{},"cells":{}}})",
-                     jsonString(grid.title), textArray({grid.axes.rows, grid.axes.columns}),
-                     textArray(grid.rows), textArray(grid.columns), textArray(grid.notes),
-                     arrayOf(grid.cells, cellJson));
+Json chartJson(const Chart& chart) {
+  Json grids = Json::array();
+  for (const Grid& grid : chart.grids) {
+    Json cells = Json::array();
+    for (const auto& [place, cell] : grid.cells)
+      cells.push_back({place.first, place.second, static_cast<int>(cell.shade), cell.cases});
+    grids.push_back({{"title", grid.title},
+                     {"axes", Json::array({grid.axes.rows, grid.axes.columns})},
+                     {"rows", grid.rows},
+                     {"columns", grid.columns},
+                     {"notes", grid.notes},
+                     {"cells", std::move(cells)}});
+  }
+  return {{"name", chart.name},
+          {"title", chart.title},
+          {"about", chart.about},
+          {"grids", std::move(grids)}};
 }
 
-std::string chartJson(const Chart& chart) {
-  return fmt::format(R"({{"name":{},"title":{},"about":{},"grids":{}}})", jsonString(chart.name),
-                     jsonString(chart.title), jsonString(chart.about),
-                     arrayOf(chart.grids, gridJson));
+Json summaryJson(const Summary& summary) {
+  Json json = {{"nextStep", summary.nextStep},
+               {"hasBugToFile", summary.hasBugToFile},
+               {"whyIncomplete", summary.whyIncomplete}};
+  for (const auto& [topic, section, tone, headline, lines] : summary.findings) {
+    json["findings"].push_back({{"topic", topic},
+                                {"section", section},
+                                {"tone", styleOf(tone)},
+                                {"headline", headline},
+                                {"lines", lines}});
+  }
+  return json;
 }
 
-std::string capabilityJson(const Capability& row) {
-  return fmt::format(R"({{"feature":{},"status":"{}","stage":"{}","count":{}}})",
-                     jsonString(row.feature), nameOf(row.status),
-                     row.stage ? nameOf(*row.stage) : "", row.cases);
-}
-
-std::string runJson(const Report& report) {
-  const CompilerFindings findings = compilerFindingsOf(report).value_or(CompilerFindings());
-  return fmt::format(
-      R"({{"verdict":"{}","usedGpu":{},"sabotage":{},"health":"{}","xids":{},"programs":{},)"
-      R"("newMiscompilations":{},"remedyOfRelease":{}}})",
-      nameOf(report.verdict()), usedGpu(report), report.settings.sabotage,
-      report.health ? nameOf(report.health->state) : "", report.xids ? report.xids->size() : 0,
-      findings.programs, std::ranges::count(findings.miscompilations, "", &Miscompilation::erratum),
-      jsonString(badReleaseOf(report).value_or(BadRelease()).remedy));
+void dropControls(Json& json) {
+  if (json.is_string()) json = withoutControls(json.get_ref<std::string&>());
+  if (!json.is_structured()) return;
+  for (Json& part : json) dropControls(part);
 }
 
 }  // namespace
 
-bool usedGpu(const Report& report) {
-  return !report.settings.offline &&
-         std::ranges::any_of(report.cases, [&](const CaseResult& result) {
-           const auto probe = report.probes.find(result.suite + '/' + result.probe);
-           return result.outcome && result.verdict != Verdict::kUnsupported &&
-                  (probe == report.probes.end() || probe->second.needsGpu);
-         });
+std::string_view styleOf(Tone tone) {
+  return std::array{"plain", "good", "warn", "bad"}.at(static_cast<size_t>(tone));
 }
 
-std::string pageData(const Report& report) {
-  const auto sectionJson = [](const auto& section) {
-    const auto factJson = [](const Fields::Entry& fact) {
-      return textArray({fact.first, fact.second.text()});
-    };
-    return fmt::format("[{},{}]", jsonString(section.first), arrayOf(section.second, factJson));
-  };
-  const auto probeJson = [](const auto& probe) {
-    return textArray({probe.first, probe.second.about, probe.second.source});
-  };
-  std::vector<std::string> caveats = caveatsOf(report);
-  if (const std::optional<BadRelease> bad = badReleaseOf(report)) caveats.push_back(bad->warning);
+std::string pageData(const Report& report, const Summary& summary) {
+  Json data = {{"summary", summaryJson(summary)},
+               {"sabotage", report.settings.sabotage},
+               {"caveats", caveatsOf(report)}};
+  for (const char* const list : {"environment", "capabilities", "charts", "probes", "cases"})
+    data[list] = Json::array();
+  for (const auto& [section, fields] : report.environment) {
+    Json facts = Json::array();
+    for (const auto& [name, value] : fields) facts.push_back(Json::array({name, value.text()}));
+    data["environment"].push_back(Json::array({section, std::move(facts)}));
+  }
+  for (const Capability& row : capabilitiesOf(report)) {
+    data["capabilities"].push_back({{"feature", row.feature},
+                                    {"status", nameOf(row.status)},
+                                    {"stage", row.stage ? nameOf(*row.stage) : ""},
+                                    {"count", row.cases}});
+  }
+  for (const Chart& chart : chartsOf(report)) data["charts"].push_back(chartJson(chart));
+  for (const auto& [name, probe] : report.probes)
+    data["probes"].push_back(Json::array({name, toJson(probe)}));
   const Spellings spellings = readSpellings();
-  TextTable texts;
-  const std::string cases = arrayOf(report.cases, [&](const CaseResult& result) {
-    return caseJson(report, result, spellings, texts);
-  });
-  return fmt::format(R"({{"run":{},"caveats":{},"environment":{},"capabilities":{},"charts":{},)"
-                     R"("probes":{},"cases":{},"texts":{}}})",
-                     runJson(report), textArray(caveats), arrayOf(report.environment, sectionJson),
-                     arrayOf(capabilitiesOf(report), capabilityJson),
-                     arrayOf(chartsOf(report), chartJson), arrayOf(report.probes, probeJson), cases,
-                     texts.json());
+  TextTable table;
+  Json& cases = data["cases"];
+  for (const CaseResult& result : report.cases)
+    cases.push_back(caseJson(report, result, spellings, table));
+  data["texts"] = std::move(table.texts);
+  dropControls(data);
+  return replaced(jsonLine(data), "<", "\\u003c");
 }
 
 }  // namespace gb10

@@ -2,14 +2,15 @@
 
 #include <string>
 
-#include "reports/report.h"
+#include "reports/render/summary.h"
 
 namespace gb10 {
 
-/// Whether any case that needs a GPU ran on one.
-bool usedGpu(const Report& report);
+/// The class of page/report.css.
+std::string_view styleOf(Tone tone);
 
-/// The JSON that the page's scripts show. It holds no "<".
-std::string pageData(const Report& report);
+/// The JSON that the page's scripts show. It holds no "<", so that nothing in it ends or comments
+/// out its script element.
+std::string pageData(const Report& report, const Summary& summary);
 
 }  // namespace gb10

@@ -5,6 +5,7 @@
 #include "reports/render/case_text.h"
 #include "reports/render/escape.h"
 #include "reports/render/render.h"
+#include "reports/render/summary.h"
 #include "reports/xids.h"
 #include "support/text.h"
 
@@ -44,11 +45,12 @@ std::string verdictElement(const Report& report, const CaseResult& result, Tally
   }
   if (result.verdict == Verdict::kNotRun) {
     ++tally.errors;
-    return fmt::format(R"(<error type="not_run" message="{}"/>)", attribute(result.reason));
+    return fmt::format(R"(<error type="not_run" message="{}"/>)",
+                       attribute(withAdvice(result.reason, result.advice)));
   }
   ++tally.skipped;
   return fmt::format(R"(<skipped message="{}: {}"/>)", nameOf(result.verdict),
-                     attribute(result.reason));
+                     attribute(withAdvice(result.reason, result.advice)));
 }
 
 void addCase(const Report& report, const CaseResult& result, Suite& suite) {
@@ -70,7 +72,10 @@ std::string renderJunit(const Report& report) {
   // A reader of JUnit sees only test cases, so an incomplete run needs one that is not green.
   if (report.verdict() == RunVerdict::kIncomplete && report.count(Verdict::kNotRun) == 0) {
     addCase(report,
-            {.id = "run", .suite = "run", .probe = "Complete", .reason = report.whyIncomplete()},
+            {.id = "run",
+             .suite = "run",
+             .probe = "Complete",
+             .reason = summaryOf(report).whyIncomplete},
             suites["run"]);
   }
   if (failsForXids(report)) {

@@ -64,7 +64,7 @@ CaseGroups groupCases(const Report& report, Verdict verdict) {
     groups.add(ran ? fmt::format("{}/{}: {}", result.suite, result.probe,
                                  result.erratum.empty() ? end : result.erratum)
                    : result.suite,
-               result, withoutAdvice(result.reason));
+               result, result.reason);
   }
   return groups;
 }
@@ -131,13 +131,12 @@ std::string capabilitySection(const Report& report) {
 }
 
 std::string healthSection(const Report& report) {
-  const std::vector<std::string> remarks = healthRemarks(report);
+  const std::vector<std::string> remarks = healthRemarks(report, Advice::kLeftOut);
   if (!report.health && remarks.empty()) return "";
   std::string text = "\n## Health\n\n";
   if (report.health) text += fmt::format("It is {}\n\n", describeHealthState(report.health->state));
-  text += listWithin(kHealthBytes / 2, 0, remarks.size(), [&](size_t i) {
-    return "- " + codeSpan(withoutAdvice(remarks[i]), 600) + '\n';
-  });
+  text += listWithin(kHealthBytes / 2, 0, remarks.size(),
+                     [&](size_t i) { return "- " + codeSpan(remarks[i], 600) + '\n'; });
   if (!report.health) return text;
   const auto facts = healthFacts(*report.health);
   return text + folded("Speeds and sensors",
@@ -180,14 +179,13 @@ std::string title(const Report& report) {
 }  // namespace
 
 std::string renderMarkdown(const Report& report) {
+  const Summary summary = summaryOf(report);
   const std::vector<std::string> caveats = caveatsOf(report);
-  return fmt::format("{}\n\n{}\n{}, in {:.1f} s.\n{}", title(report),
-                     codeBlock(textOf(findingsOf(report), false), kFindingsBytes),
-                     describeCounts(report), report.durationMs / 1000,
+  return fmt::format("{}\n\n{}\nVerdict: {}\n{}", title(report),
+                     codeBlock(findingsText(summary), kFindingsBytes), summary.verdict,
                      caveats.empty() ? "" : "\n") +
-         listWithin(
-             kCaveatBytes, 0, caveats.size(),
-             [&](size_t i) { return "- " + codeSpan(withoutAdvice(caveats[i]), 400) + '\n'; }) +
+         listWithin(kCaveatBytes, 0, caveats.size(),
+                    [&](size_t i) { return "- " + codeSpan(caveats[i], 400) + '\n'; }) +
          failureSection(report) +
          listSection(report, Verdict::kNotRun, "Not run", kOtherListBytes) +
          listSection(report, Verdict::kObserved, "Not as expected, but no failure",

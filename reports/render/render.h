@@ -1,3 +1,5 @@
+// Lays a report out for people and for other tools. No renderer judges anything: the answers come
+// from summary.h. A report may be somebody else's, so its text always goes through escape.h.
 #pragma once
 
 #include <string>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -14,14 +15,39 @@
 namespace gb10 {
 namespace {
 
-using Tone = SummaryLine::Tone;
+std::string machine(const Report& report) {
+  const std::string toolkit = toolkitOf(report);
+  const std::string withToolkit = toolkit.empty() ? "" : ", CUDA toolkit " + toolkit;
+  if (report.environment.contains("device")) {
+    return fmt::format(
+        "{}, compute capability {}, driver {}{}", factOf(report.environment, "device", "name"),
+        factOf(report.environment, "device", "compute_capability"), driverOf(report), withToolkit);
+  }
+  return (report.settings.offline ? "Offline run for " + report.settings.target
+                                  : std::string("No GPU was used")) +
+         withToolkit;
+}
 
+bool usedGpu(const Report& report) {
+  return !report.settings.offline &&
+         std::ranges::any_of(report.cases, [&](const CaseResult& result) {
+           return result.outcome && result.verdict != Verdict::kUnsupported &&
+                  report.probeOf(result).needsGpu;
+         });
+}
+
+bool failsInAnyRun(const CaseResult& result) {
+  return result.verdict == Verdict::kFail && result.cause != Cause::kStrict;
+}
+
+/// It says nothing of where the evidence stands, which is above it on a terminal and below on the
+/// page.
 std::string nextStep(const Report& report) {
   const auto isIn = [&](HealthState state) {
     return report.health && report.health->state == state;
   };
-  const auto failsForStrictness = [](const CaseResult& result) {
-    return result.reason.starts_with("It fails only because the run is strict");
+  const auto isWrongGuess = [](const CaseResult& result) {
+    return result.cause == Cause::kStrict && !result.health;
   };
   const std::set<uint64_t> xids = unexplainedXidsOf(report);
   if (std::ranges::any_of(xids, isGraveXid))
@@ -29,81 +55,99 @@ std::string nextStep(const Report& report) {
            "comes back, ask the maker for service.";
   const auto failed = std::ranges::find_if(report.cases, [&](const CaseResult& result) {
     const bool isOnlySlow = result.health && result.outcome == Outcome::kOk;
-    return result.verdict == Verdict::kFail && !isOnlySlow && !failsForStrictness(result);
+    return failsInAnyRun(result) && !isOnlySlow;
   });
   if (failed != report.cases.end()) {
-    return failed->suite == "user" || !report.settings.ssmLibrary.empty()
-               ? "The lines above say how your kernel failed, and how to run that case alone."
-               : "Run a failed case again with its command above. If it fails again, file a bug.";
+    return failed->isUsers || !report.settings.ssmLibrary.empty()
+               ? "Read how your kernel failed, and run that case alone with its command."
+               : "Run a failed case again with its command. If it fails again, file a bug.";
   }
   if (!xids.empty())
     return "Look the Xid up in the kernel's log, which names the program that caused it. If that "
            "is gb10-cts, file a bug.";
-  if (isIn(HealthState::kDegraded)) return "Read the notes on speed above, which say what to try.";
-  if (std::ranges::any_of(report.cases, failsForStrictness))
+  if (isIn(HealthState::kDegraded)) return "Read the notes on speed, which say what to try.";
+  if (std::ranges::any_of(report.cases, isWrongGuess))
     return "Only the project's guesses failed. Please send it this report, which corrects them.";
-  if (report.count(Verdict::kFail) > 0) return "The lines above say what failed.";
+  const char* const whenIdle = "When the machine is idle, run: gb10-cts run --suite health";
+  if (report.count(Verdict::kFail) > 0)
+    return isIn(HealthState::kBusy) ? whenIdle : "Read why the failed cases failed.";
   if (!report.whyIncomplete().empty())
-    return "The run is incomplete: mend the cause on the last line, and run it again.";
+    return "The run is incomplete: mend the cause, and run it again.";
   if (report.count(Verdict::kNotRun) > 0)
-    return "Mend what kept the cases above from running, and run it again.";
+    return "Mend what kept some cases from running, and run it again.";
   if (std::ranges::any_of(report.cases, isLeftUnchecked))
-    return "The lines above say why some of your cases could not be checked.";
+    return "Read why some of your cases could not be checked.";
   if (const std::optional<BadRelease> bad = badReleaseOf(report)) return bad->remedy + '.';
   if (!report.environment.contains("device")) return "Run it on a GPU to check answers and speed.";
   if (std::ranges::any_of(report.cases, isSurprise))
     return "Nothing failed. Please send this report to the project, whose guesses it corrects.";
-  if (isIn(HealthState::kBusy)) return "When the machine is idle, run: gb10-cts run --suite health";
+  if (isIn(HealthState::kBusy)) return whenIdle;
   return "Nothing to do.";
 }
 
-SummaryLine verdictLine(const Report& report) {
+std::string describeVerdict(const Report& report) {
   std::string text = fmt::format("{}. {} planned", nameOf(report.verdict()), report.cases.size());
   for (const Verdict verdict : kVerdicts) {
     const size_t count = report.count(verdict);
     if (count > 0) text += fmt::format(", {} {}", count, nameOf(verdict));
   }
-  const bool isEarned =
-      report.verdict() == RunVerdict::kPass && report.environment.contains("device");
-  return {"Verdict", fmt::format("{}, in {:.1f} s.", text, report.durationMs / 1000),
-          report.verdict() == RunVerdict::kFail ? Tone::kBad
-          : isEarned                            ? Tone::kGood
-                                                : Tone::kWarning};
+  return fmt::format("{}, in {:.1f} s.", text, report.durationMs / 1000);
+}
+
+std::pair<std::string_view, Tone> badgeOf(const Report& report) {
+  const RunVerdict verdict = report.verdict();
+  if (verdict != RunVerdict::kPass)
+    return {nameOf(verdict), verdict == RunVerdict::kFail ? Tone::kBad : Tone::kWarning};
+  if (!usedGpu(report)) return {"GPU not tested", Tone::kPlain};
+  if (report.settings.sabotage) return {"self-check", Tone::kPlain};
+  return {nameOf(verdict), Tone::kGood};
+}
+
+std::string line(const std::string& text, Tone tone = Tone::kPlain, bool inColour = false) {
+  constexpr std::array kColours = {"", "\033[32m", "\033[33m", "\033[1;31m"};
+  if (!inColour || tone == Tone::kPlain) return withoutControls(text) + '\n';
+  return fmt::format("{}{}\033[0m\n", kColours.at(static_cast<size_t>(tone)),
+                     withoutControls(text));
+}
+
+std::string labelled(const std::string& label, std::string_view text) {
+  return fmt::format("{:<10}{}", label, text);
 }
 
 }  // namespace
 
-std::vector<SummaryLine> summaryOf(const Report& report, const std::string& path) {
-  std::vector<SummaryLine> lines = findingsOf(report);
-  lines.push_back({"Next", nextStep(report)});
-  if (!path.empty()) {
-    const bool isToFile = report.count(Verdict::kFail) > 0;
-    lines.push_back({" ", fmt::format("{}: gb10-cts render {} {}",
-                                      isToFile ? "Text for a bug" : "All the tables", oneLine(path),
-                                      isToFile ? "-o issue.md" : "--format text")});
-  }
-  lines.push_back(verdictLine(report));
-  if (const std::string why = report.whyIncomplete(); !why.empty())
-    lines.push_back({"", oneLine(why)});
-  return lines;
+Summary summaryOf(const Report& report) {
+  const auto [badge, tone] = badgeOf(report);
+  return {.machine = oneLine(machine(report), 300),
+          .findings = findingsOf(report),
+          .nextStep = nextStep(report),
+          .hasBugToFile = std::ranges::any_of(report.cases, failsInAnyRun),
+          .verdict = describeVerdict(report),
+          .badge = std::string(badge),
+          .tone = tone,
+          .whyIncomplete = oneLine(report.whyIncomplete() + ' ' + report.stopAdvice)};
 }
 
-std::string textOf(const std::vector<SummaryLine>& lines, bool inColour) {
-  constexpr std::array kColours = {"", "\033[32m", "\033[33m", "\033[1;31m"};
-  std::string text;
-  for (const SummaryLine& line : lines) {
-    // Scripts look for "Verdict: pass", with one space.
-    const std::string label =
-        line.label.empty() ? ""
-        : line.label == "Verdict"
-            ? "Verdict: "
-            : fmt::format("{:<10}", line.label == " " ? "" : line.label + ':');
-    const std::string plain = withoutControls(label + line.text);
-    text += inColour && line.tone != Tone::kPlain
-                ? fmt::format("{}{}\033[0m\n", kColours.at(static_cast<size_t>(line.tone)), plain)
-                : plain + '\n';
+std::string findingsText(const Summary& summary, bool inColour) {
+  std::string text = line(summary.machine);
+  for (const Finding& finding : summary.findings) {
+    for (std::string label = finding.topic + ':'; const std::string& each : finding.lines)
+      text += line(labelled(std::exchange(label, ""), each), finding.tone, inColour);
   }
   return text;
+}
+
+std::string textOf(const Summary& summary, const std::string& path, bool inColour) {
+  std::string text = findingsText(summary, inColour) + line(labelled("Next:", summary.nextStep));
+  if (!path.empty()) {
+    text += line(labelled(
+        "", fmt::format("{}: gb10-cts render {} {}",
+                        summary.hasBugToFile ? "Text for a bug" : "All the tables", oneLine(path),
+                        summary.hasBugToFile ? "-o issue.md" : "--format text")));
+  }
+  // Scripts look for "Verdict: pass", with one space.
+  text += line("Verdict: " + summary.verdict, summary.tone, inColour);
+  return summary.whyIncomplete.empty() ? text : text + line(summary.whyIncomplete);
 }
 
 }  // namespace gb10

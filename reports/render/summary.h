@@ -1,4 +1,5 @@
-// What a run prints at its end.
+// What a run comes to: a few answers, one next step and the verdict. It is worked out here and
+// nowhere else. The terminal, the page and the text for a bug only lay it out.
 #pragma once
 
 #include <string>
@@ -8,22 +9,43 @@
 
 namespace gb10 {
 
-struct SummaryLine {
-  enum class Tone { kPlain, kGood, kWarning, kBad };
+/// From the calmest to the gravest.
+enum class Tone { kPlain, kGood, kWarning, kBad };
 
-  /// "Answers". Empty for a line that stands alone.
-  std::string label;
-  std::string text;
+/// The answer to one question, such as whether the speed is normal. It gives no advice.
+struct Finding {
+  /// "Speed".
+  std::string topic;
+  /// The page's section that has the evidence.
+  std::string section;
   Tone tone = Tone::kPlain;
+  /// A word or two that stand above the lines, where there is room.
+  std::string headline;
+  std::vector<std::string> lines;
 };
 
-/// The GPU, driver and toolkit, and what the run says of them. It gives no advice.
-std::vector<SummaryLine> findingsOf(const Report& report);
+struct Summary {
+  /// The GPU, the driver and the toolkit.
+  std::string machine;
+  std::vector<Finding> findings;
+  std::string nextStep;
+  bool hasBugToFile = false;
+  /// "pass. 5 planned, 5 pass, in 0.1 s."
+  std::string verdict;
+  /// The verdict's name, unless that would make too much of a pass.
+  std::string badge;
+  /// Good only if a GPU was tested and passed.
+  Tone tone = Tone::kPlain;
+  /// With what to do about it. Empty for a run that is complete.
+  std::string whyIncomplete;
+};
 
-/// Those, the next step and the verdict: never more than 15 lines. `path` is the report's, as a
-/// shell takes it, or empty.
-std::vector<SummaryLine> summaryOf(const Report& report, const std::string& path);
+std::vector<Finding> findingsOf(const Report& report);
+Summary summaryOf(const Report& report);
 
-std::string textOf(const std::vector<SummaryLine>& lines, bool inColour);
+/// The machine and the findings.
+std::string findingsText(const Summary& summary, bool inColour = false);
+/// All of it, in 15 lines at most. `path` is the report's, as a shell takes it, or empty.
+std::string textOf(const Summary& summary, const std::string& path = {}, bool inColour = false);
 
 }  // namespace gb10

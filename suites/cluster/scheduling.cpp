@@ -165,6 +165,8 @@ Matrix largestClusters() {
 
 }  // namespace
 
+GB10_SUITE(cluster, {.title = "Blocks that work together", .place = 70})
+
 GB10_PROBE(cluster, ClusterRegisters,
            {.about = "Every thread reads its cluster's shape and its block's place in it.",
             .source = isaSection("special-registers-clusterid"),
@@ -197,6 +199,7 @@ GB10_PROBE(cluster, ClusterBarrier,
            {.about = "barrier.cluster holds every block until a late one has written its data.",
             .source = isaSynchronization("barrier-cluster"),
             .feature = kFeature,
+            .instructions = {"barrier.cluster"},
             .matrix = Matrix()
                           .axis("form", {"aligned", "divergent", "relaxed"})
                           .axis("block", {32, 100, 1024})

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "fixtures/probe/capture.h"
 #include "fixtures/probe/probe.h"
 #include "suites/common/chosen_ptxas.h"
 #include "suites/compiler/generator/values.h"
@@ -37,9 +38,10 @@ size_t placeOf(const Params& params) {
 }
 
 /// The module that holds a case's row, and the row's place in it.
-std::pair<const Compilation&, size_t> moduleOf(const Params& params, Target target) {
+std::pair<const Compilation&, size_t> moduleOf(const Params& params, Target target,
+                                               const RunSettings& settings) {
   static Memo<Compilation> modules;
-  const Route route(params.text("route"), target, chosenPtxas());
+  const Route route(params.text("route"), target, chosenPtxas(settings));
   const std::vector<const Row*> rows = rowsFor(route.name());
   const size_t index = placeOf(params);
   const size_t first = index / kRowsInModule * kRowsInModule;
@@ -64,17 +66,17 @@ void checkRow(Case& test) {
   const Route route = routeOf(test, test.target());
   const Row& row = rowNamed(test.params().text("row"));
   const Program program = programOfRow(row, test.random());
-  const auto [module, index] = moduleOf(test.params(), test.target());
+  const auto [module, index] = moduleOf(test.params(), test.target(), test.settings());
   // Another row may have spoilt the module.
   const std::optional<Difference> wrong =
       module.succeeded ? runInCase(test, program, imageOf(test, module), index)
                        : compileAndRunInCase(test, route, program);
   if (!wrong) return test.compared();
-  test.attach(route.language() == Language::kCuda ? "source/row.cu" : "source/row.ptx",
-              route.source({&program, 1}));
+  Capture(test).attach(route.language() == Language::kCuda ? "source/row.cu" : "source/row.ptx",
+                       route.source({&program, 1}));
   Find find{.program = program, .failure = {.difference = *wrong}, .family = row.name};
   GpuTester tester = makeTester(test, program);
-  test.withoutCapture([&] { find.suspect = findSuspect(tester, route, program); });
+  Capture(test).leaveOut([&] { find.suspect = findSuspect(tester, route, program); });
   const Miscompilation described = describe(find, route);
   test.record(described);
   test.mismatch(explain(described));
@@ -90,10 +92,10 @@ GB10_PROBE(compiler, LoneInstruction,
             .matrix = compiler::everyRow(),
             .whyNotOmittable = "The source is generated.",
             .warm =
-                [](const Params& params, Target target) {
+                [](const Params& params, Target target, const RunSettings& ofRun) {
                   // The other rows' threads would only wait for it.
                   if (compiler::placeOf(params) % compiler::kRowsInModule == 0)
-                    compiler::moduleOf(params, target);
+                    compiler::moduleOf(params, target, ofRun);
                 },
             .run = compiler::checkRow})
 

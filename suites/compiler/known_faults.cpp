@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "fixtures/probe/capture.h"
 #include "fixtures/probe/probe.h"
 #include "suites/common/chosen_ptxas.h"
 #include "suites/compiler/programs.h"
@@ -21,8 +22,8 @@ const KnownFault& faultOf(const Params& params) {
   return *std::ranges::find(knownFaults(), params.text("fault"), &KnownFault::id);
 }
 
-void compileAhead(const Params& params, Target target) {
-  const Route route = Route(params.text("route"), target, chosenPtxas()).remembering();
+void compileAhead(const Params& params, Target target, const RunSettings& settings) {
+  const Route route = Route(params.text("route"), target, chosenPtxas(settings)).remembering();
   route.compile(std::array{faultOf(params).example});
   route.control().compile(std::array{withoutConstants(faultOf(params).example)});
 }
@@ -36,7 +37,7 @@ void checkExample(Case& test) {
   find.failure.difference = *wrong;
   GpuTester tester = makeTester(test);
   // The wrong value differs between releases of a compiler, but never between two runs.
-  test.withoutCapture([&] {
+  Capture(test).leaveOut([&] {
     find.suspect = compileAndRunInCase(test, route, find.program) == wrong
                        ? findSuspect(tester, route, find.program)
                        : Suspect::kNotRepeatable;
@@ -44,7 +45,7 @@ void checkExample(Case& test) {
   const bool isThatFault = find.suspect == Suspect::kCompiler;
   if (isThatFault) find.erratum = fault.id;
   const Miscompilation described = describe(find, route);
-  test.record(described);
+  test.record(described, /*isErratumsExample=*/true);
   test.mismatch(explain(described),
                 isThatFault ? Fields{{"suspect", described.suspect}} : Fields());
 }

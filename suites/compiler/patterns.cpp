@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "fixtures/probe/capture.h"
 #include "fixtures/probe/probe.h"
 #include "kernels/compiler/compiler_patterns.h"
 #include "reports/reported_faults.h"
@@ -70,7 +71,7 @@ void checkPattern(Case& test) {
     test.expectEqual("words", actual, expected);
     return;
   }
-  test.showToBundle("words", Case::bytesOf(actual), Case::bytesOf(expected), sizeof(uint32_t));
+  Capture(test).compare("words", Case::bytesOf(actual), Case::bytesOf(expected), sizeof(uint32_t));
   test.mismatch("every word is just what the known fault gives", {{"as_the_known_fault", true}});
 }
 

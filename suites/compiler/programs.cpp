@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "fixtures/probe/capture.h"
 #include "suites/common/chosen_ptxas.h"
 #include "suites/compiler/generator/listing.h"
 #include "suites/compiler/generator/source_text.h"
@@ -11,13 +12,13 @@
 namespace gb10::compiler {
 
 Route routeOf(Case& test, Target target) {
-  if (target.sm < 90) test.unsupported("The programs use instructions of sm_90.");
-  Route route(test.params().text("route"), target, chosenPtxas());
+  if (!target.has(kHopperBasics)) test.unsupported("The programs use instructions of sm_90.");
+  const Ptxas& ptxas = chosenPtxas(test.settings());
+  Route route(test.params().text("route"), target, ptxas);
   if (route.name() == "ptxas") {
-    const Assembly empty = chosenPtxas().assemble(ptxModule({}, target), target);
+    const Assembly empty = ptxas.assemble(ptxModule({}, target), target);
     if (empty.status == Assembly::Status::kUnknown)
-      test.unsupported(
-          fmt::format("ptxas {} is too old: {}", chosenPtxas().release(), empty.message));
+      test.unsupported(fmt::format("ptxas {} is too old: {}", ptxas.release(), empty.message));
   }
   return route;
 }
@@ -49,18 +50,19 @@ std::optional<Difference> runInCase(Case& test, const Program& program, const Im
   Bytes actual = test.peek(out);
   offerFirstOutput(test, program, actual);
   adoptNans(program, actual, expected);
-  test.showToBundle("output records", actual, expected, sizeof(uint32_t));
+  Capture(test).compare("output records", actual, expected, sizeof(uint32_t));
   return findDifference(program, actual, expected);
 }
 
 std::optional<Difference> compileAndRunInCase(Case& test, const Route& route,
                                               const Program& program) {
   const std::string file = route.language() == Language::kCuda ? "program.cu" : "program.ptx";
-  test.attach("source/" + file, route.source({&program, 1}));
-  test.attach(
+  Capture(test).attach("source/" + file, route.source({&program, 1}));
+  Capture(test).attach(
       "source/compile.sh",
       fmt::format("#!/bin/sh\n# The suite took the route {}, with NVRTC {} and ptxas {}.\n{}\n",
-                  route.name(), nvrtcRelease(), chosenPtxas().release(), route.command(file)));
+                  route.name(), nvrtcRelease(), chosenPtxas(test.settings()).release(),
+                  route.command(file)));
   test.enter(Stage::kCompile);
   const Compilation compiled = route.compile({&program, 1});
   if (!compiled.succeeded) test.refused(compiled.log);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
+#include "fixtures/probe/capture.h"
 #include "fixtures/probe/probe.h"
 #include "reports/compiler_findings.h"
 #include "suites/compiler/programs.h"
@@ -37,7 +38,9 @@ uint64_t countOf(std::span<const Share> shares, const Share& share, uint64_t pro
 }
 
 /// With a GPU, --programs is for the programs that run.
-uint64_t programsToAssemble() { return runSettings().offline ? runSettings().programs : 0; }
+uint64_t programsToAssemble(const RunSettings& settings) {
+  return settings.offline ? settings.programs : 0;
+}
 
 Matrix batches(std::span<const Share> shares, uint64_t programs) {
   Matrix all(std::vector<Matrix::Point>{});
@@ -55,7 +58,7 @@ Matrix batches(std::span<const Share> shares, uint64_t programs) {
 SearchPlan planOf(Case& test, std::span<const Share> shares, uint64_t programs) {
   const Share& share = *std::ranges::find(shares, test.params().text("route"), &Share::route);
   const uint64_t first = programs == 0 ? 0 : (test.params().count("batch") - 1) * share.batchSize;
-  const uint64_t seed = programs == 0 ? 0 : Random(runSettings().seed).next();
+  const uint64_t seed = programs == 0 ? 0 : Random(test.settings().seed).next();
   return {.firstSeed = seed + stableHash(share.route) + first,
           .count = std::min(share.batchSize, countOf(shares, share, programs) - first),
           .mostUnknownFinds = programs == 0 ? 2U : 100U,
@@ -68,7 +71,7 @@ void report(Case& test, const Route& route, const SearchResult& result) {
   const auto unknown = std::ranges::count(result.finds, "", &Find::erratum);
   if (unknown == 0) return test.compared();
   const Find& first = result.finds.front();
-  if (test.isCaptured() || !first.failure.log.empty())
+  if (Capture(test).isOn() || !first.failure.log.empty())
     compileAndRunInCase(test, route, first.program);
   test.mismatch(fmt::format("{} that no erratum explains; the first: {}",
                             counted(unknown, "kind") + " of wrong program",
@@ -94,16 +97,16 @@ void runPrograms(Case& test) {
   const double ownBefore = cpuSeconds(RUSAGE_SELF);
   const double childrenBefore = cpuSeconds(RUSAGE_CHILDREN);
   try {
-    test.withoutCapture([&] {
+    Capture(test).leaveOut([&] {
       result =
-          search(tester, route, planOf(test, kRunShares, runSettings().programs), knownFaults());
+          search(tester, route, planOf(test, kRunShares, test.settings().programs), knownFaults());
     });
   } catch (const Mishap& mishap) {
     test.record(describe({.program = mishap.program,
                           .failure = {mishap.what()},
                           .family = "a kernel that does not end well"},
                          route));
-    test.attach("source/program.txt", route.source({&mishap.program, 1}));
+    Capture(test).attach("source/program.txt", route.source({&mishap.program, 1}));
     test.enter(Stage::kSync);
     throw;
   }
@@ -115,12 +118,12 @@ void runPrograms(Case& test) {
 
 void assemblePrograms(Case& test) {
   const Route route =
-      routeOf(test, runSettings().offline ? test.target() : Target::parse(RunSettings().target));
+      routeOf(test, test.settings().offline ? test.target() : Target::parse(RunSettings().target));
   test.expect("build/compiles");
   test.enter(Stage::kCompile);
   Tester compilesOnly;
-  const SearchResult result =
-      search(compilesOnly, route, planOf(test, kAssembledShares, programsToAssemble()), {});
+  const SearchResult result = search(
+      compilesOnly, route, planOf(test, kAssembledShares, programsToAssemble(test.settings())), {});
   test.measure("programs_assembled", result.programs);
   if (!result.finds.empty()) report(test, route, result);
 }
@@ -128,18 +131,23 @@ void assemblePrograms(Case& test) {
 }  // namespace
 }  // namespace compiler
 
+GB10_SUITE(compiler, {.title = "Does the compiler make right code?",
+                      .place = 800,
+                      .traits = {Trait::kTestsCompiler, Trait::kUsesPtxas}})
+
 GB10_PROBE(
     compiler, Generated,
     {.about = "Generated programs give the CPU's answer, but for the faults that are errata.",
      .source = isaSection("instruction-set"),
-     .matrix = compiler::batches(compiler::kRunShares, runSettings().programs),
+     .matrix = compiler::batches(compiler::kRunShares, settings.programs),
      .whyNotOmittable = "The source is generated.",
      .run = compiler::runPrograms})
 
 GB10_PROBE(compiler, Assembled,
            {.about = "Generated programs compile for sm_121a with no error, crash or hang.",
             .source = isaSection("instruction-set"),
-            .matrix = compiler::batches(compiler::kAssembledShares, compiler::programsToAssemble()),
+            .matrix = compiler::batches(compiler::kAssembledShares,
+                                        compiler::programsToAssemble(settings)),
             .needsGpu = false,
             .run = compiler::assemblePrograms})
 

@@ -26,6 +26,7 @@ ProbeSpec probeOf(std::string about, bool fromF32, void (*run)(Case&)) {
   return {.about = std::move(about),
           .source = isaSection("data-movement-and-conversion-instructions-cvt"),
           .feature = [](const Params& params) { return featureOf(formOf(params)); },
+          .opcode = "cvt",
           .matrix = Matrix().axis("cvt", names),
           .build = [](const Params& params) { return buildOf(formOf(params)); },
           .omittable = true,
@@ -84,6 +85,8 @@ void checkTable(Case& test) {
 }
 
 }  // namespace
+
+GB10_SUITE(convert, {.title = "Number formats", .place = 140})
 
 GB10_PROBE(convert, FromF32,
            (probeOf("cvt is right for each of the 2^32 f32 inputs, in each lane.", true,

@@ -40,7 +40,7 @@ void checkAttribute(Case& test) {
   int value = 0;
   const CUresult result = GB10_CUDA_TRY(
       cuDeviceGetAttribute, &value, static_cast<CUdevice_attribute>(attribute.id), device.handle());
-  if (result == CUDA_ERROR_INVALID_VALUE && !expectation.binds()) {
+  if (result == CUDA_ERROR_INVALID_VALUE && !expectation.isFirm()) {
     test.unsupported("this driver does not know the attribute");
   }
   if (result != CUDA_SUCCESS) throw DriverError("cuDeviceGetAttribute", result);
@@ -59,6 +59,8 @@ void checkAttribute(Case& test) {
 
 }  // namespace
 
+GB10_SUITE(device, {.title = "What the GPU says of itself", .place = 40})
+
 GB10_PROBE(
     device, Attribute,
     {.about = "A device attribute has the value known for this product or architecture. One "
@@ -66,6 +68,7 @@ GB10_PROBE(
      .source = vendorDoc("https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html"),
      .matrix = attributeMatrix(),
      .whyNotOmittable = "No kernel runs.",
+     .traits = {Trait::kReadsAttributes},
      .run = checkAttribute})
 
 }  // namespace gb10

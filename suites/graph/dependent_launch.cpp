@@ -49,6 +49,7 @@ GB10_PROBE(graph, DependentReplay,
            {.about = "In a graph too, griddepcontrol.wait holds a grid that starts early.",
             .source = isaSynchronization("griddepcontrol"),
             .feature = "dependent launch in graphs",
+            .instructions = {"griddepcontrol"},
             .build = stepKernels(),
             .omittable = true,
             .run = checkDependentReplay})

@@ -1,7 +1,6 @@
 // Each kind of launch, captured into a graph, replayed, and given new parameters.
 #include "fixtures/probe/probe.h"
 #include "kernels/async_args.h"
-#include "suites/common/exploratory.h"
 #include "suites/common/forms.h"
 #include "suites/common/host_memory.h"
 #include "suites/graph/steps.h"
@@ -12,17 +11,10 @@ namespace {
 constexpr int kReplays = 3;
 
 Argument mapOfRows(Case& test, Buffer<uint32_t> words) {
-  const uint64_t extent[] = {graph::kThreads, words.size() / graph::kThreads};
-  const uint64_t rowStride = 4 * graph::kThreads;
-  const uint32_t box[] = {graph::kThreads, 1};
-  const uint32_t steps[] = {1, 1};
-  test.enter(Stage::kConfigure);
-  CUtensorMap map{};
-  GB10_CUDA(cuTensorMapEncodeTiled, &map, CU_TENSOR_MAP_DATA_TYPE_UINT32, 2,
-            reinterpret_cast<void*>(words.address()), extent, &rowStride, box, steps,
-            CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_NONE,
-            CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-  return map;
+  return test.tensorMap({.address = words.address(),
+                         .extent = {graph::kThreads, words.size() / graph::kThreads},
+                         .stride = {0, 4 * graph::kThreads},
+                         .box = {graph::kThreads, 1}});
 }
 
 /// One step by the kind of launch that the axis `launch` names, with buffers of its own.
@@ -155,7 +147,7 @@ void checkUpdate(Case& test) {
 
 void checkDisabledNode(Case& test) {
   if (test.params().is("launch", "cooperative")) {
-    requireExploratory(test, "On an H200 with driver 580, a disabled cooperative node faults.");
+    test.requireExploratory("On an H200 with driver 580, a disabled cooperative node faults.");
   }
   const Stream stream = makeStream();
   StepLaunch step(test, stream, kStepBlocks, workFor(test, kStepBlocks));
@@ -188,6 +180,8 @@ ProbeSpec graphProbe(std::string about, std::string feature, Matrix matrix, void
 }
 
 }  // namespace
+
+GB10_SUITE(graph, {.title = "Graphs, streams and events", .place = 120})
 
 GB10_PROBE(graph, Replay,
            {graphProbe("A captured launch runs at each replay and not before, with its attributes.",

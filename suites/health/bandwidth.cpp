@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "fixtures/probe/meter.h"
 #include "fixtures/probe/probe.h"
 #include "reports/health/figures.h"
 #include "suites/common/host_memory.h"
@@ -53,12 +54,12 @@ struct RowAnswers {
 
 /// Sixteen times the cache, or as little as four times where memory is short. Half as much again
 /// takes the copies.
-uint64_t matrixBytes(const Case& test) {
+uint64_t matrixBytes(Case& test) {
   constexpr uint64_t kSmallBuffers = uint64_t{20} << 20;
   const uint64_t cache = test.device().attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
   uint64_t bytes = std::bit_ceil(16 * cache);
   while (bytes / 2 >= std::max(4 * cache, kSmallBuffers) &&
-         bytes / 2 * 3 + kSmallBuffers > test.spareBytes())
+         bytes / 2 * 3 + kSmallBuffers > Meter(test).spareBytes())
     bytes /= 2;
   return bytes;
 }
@@ -203,6 +204,10 @@ Build streamsBuild() {
 
 }  // namespace
 
+GB10_SUITE(health, {.title = "Speed and memory health",
+                    .place = 900,
+                    .traits = {Trait::kTimed, Trait::kNeedsQuietHost}})
+
 GB10_PROBE(health, AfterIdle,
            {.about = "Before any other case has loaded the GPU, its kernels and its copy engine "
                      "stream through memory as fast as usual.",
@@ -210,7 +215,7 @@ GB10_PROBE(health, AfterIdle,
             .build = streamsBuild(),
             .moreBuilds = std::vector{timingBuild()},
             .omittable = true,
-            .runsFirst = true,
+            .traits = {Trait::kRunsFirst},
             .run = [](Case& test) { measureBandwidth(test, /*isAfterIdle=*/true); }})
 
 GB10_PROBE(health, Bandwidth,

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
+#include "fixtures/probe/meter.h"
 #include "fixtures/probe/probe.h"
 #include "reports/health/figures.h"
 #include "suites/common/host_memory.h"
@@ -58,8 +59,8 @@ void sampleCopies(Case& test, const std::vector<uint32_t>& words,
     const double seconds = copyTo(device.address());
     if (!test.expectEqual("the copy", arrived(device), words)) return;
     if (round > 0)
-      test.sample(test.params().text("path") + "_gb_s",
-                  static_cast<double>(words.size() * sizeof(uint32_t)) / seconds / 1e9);
+      Meter(test).sample(test.params().text("path") + "_gb_s",
+                         static_cast<double>(words.size() * sizeof(uint32_t)) / seconds / 1e9);
   }
   monitor.lookOut(10);
   monitor.finish();
@@ -140,7 +141,7 @@ void measureLatency(Case& test) {
         GB10_CUDA(cuCtxSynchronize);
       });
     }
-    test.sample("launch_latency_us", 1e6 * medianOf(times));
+    Meter(test).sample("launch_latency_us", 1e6 * medianOf(times));
   }
   monitor.lookOut(10);
   monitor.finish();

@@ -7,6 +7,7 @@
 #include <sys/times.h>
 
 #include "fixtures/driver/nvml.h"
+#include "fixtures/probe/meter.h"
 #include "reports/health/telemetry.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -73,7 +74,7 @@ void Monitor::lookOut(unsigned milliseconds) {
 }
 
 void Monitor::sense(Fields moment) {
-  const Nvml& nvml = test_.nvml();
+  const Nvml& nvml = Meter(test_).sensors();
   const auto setIfKnown = [&](std::string_view name, const auto& reading) {
     if (reading) moment.set(name, *reading);
   };
@@ -94,7 +95,7 @@ void Monitor::sense(Fields moment) {
       cap = clock;
     if (cap) clockCapMhz_ = std::min<double>(*cap, clockCapMhz_.value_or(*cap));
   }
-  test_.note(std::move(moment));
+  Meter(test_).note(std::move(moment));
 }
 
 void Monitor::finish() {
@@ -108,7 +109,8 @@ void Monitor::finish() {
   if (seen.watchedNs > 0)
     test_.measure(telemetry::kOtherWork, thousandthsOf(static_cast<double>(seen.lostNs),
                                                        static_cast<double>(seen.watchedNs)));
-  if (const auto users = test_.nvml().otherUsers()) test_.measure(telemetry::kOtherUsers, *users);
+  if (const auto users = Meter(test_).sensors().otherUsers())
+    test_.measure(telemetry::kOtherUsers, *users);
   if (clockCapMhz_) test_.measure(telemetry::kClockCap, *clockCapMhz_);
   // Linux counts in hundredths of a second, and too few of them say nothing.
   constexpr double kFewestTicks = 100;

@@ -1,4 +1,5 @@
 // The clock and the rates of arithmetic. docs/health.md describes the suite.
+#include "fixtures/probe/meter.h"
 #include "fixtures/probe/probe.h"
 #include "fixtures/reference/mma/repeated_product.h"
 #include "suites/health/loaded_forms.h"
@@ -31,8 +32,8 @@ void measureClock(Case& test) {
               {test.salt()}},
              /*warmUpMs=*/150, /*samples=*/20, /*sampleMs=*/10,
              [&](const TimedLoad::Result& result) {
-               test.sample("sm_clock_mhz", result.clockMhz);
-               test.sample("fp32_tflop_s", result.rates[0] / 1e12);
+               Meter(test).sample("sm_clock_mhz", result.clockMhz);
+               Meter(test).sample("fp32_tflop_s", result.rates[0] / 1e12);
              });
 }
 
@@ -49,8 +50,9 @@ void measureTensorRate(Case& test) {
               kernel,
               {{"tensor cores", product.signatureOfLane, 16, product.operations()}},
               {test.input(product.words), test.input(product.starts)}},
-             /*warmUpMs=*/10, /*samples=*/12, /*sampleMs=*/6,
-             [&](const TimedLoad::Result& result) { test.sample(figure, result.rates[0] / 1e12); });
+             /*warmUpMs=*/10, /*samples=*/12, /*sampleMs=*/6, [&](const TimedLoad::Result& result) {
+               Meter(test).sample(figure, result.rates[0] / 1e12);
+             });
 }
 
 Matrix everyType() {

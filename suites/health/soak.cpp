@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fixtures/probe/meter.h"
 #include "fixtures/probe/probe.h"
 #include "fixtures/reference/mma/repeated_product.h"
 #include "reports/health/figures.h"
@@ -26,7 +27,7 @@ void stopIfMemoryRunsOut(const Case& test) {
 }
 
 void soak(Case& test) {
-  test.widenBudget();
+  Meter(test).widenBudget();
   const Kernel kernel = test.kernel("k_soak");
   const mma::Instruction& instruction = loadedFormNamed("bf16").instruction;
   const mma::RepeatedProduct product(instruction, test.random());
@@ -49,7 +50,7 @@ void soak(Case& test) {
                   memoryRole},
                  {test.input(product.words), test.input(product.starts), test.salt(), region,
                   visits, memory.log()});
-  const uint64_t launches = kLaunchesASecond * runSettings().soakSeconds;
+  const uint64_t launches = kLaunchesASecond * test.settings().soakSeconds;
   TimedLoad::Result last;
   for (uint64_t launch = 1; launch <= launches; ++launch) {
     load.enqueue(1000 / kLaunchesASecond - 2);
@@ -57,7 +58,7 @@ void soak(Case& test) {
     // The disk and the sensors are waited for while the GPU works.
     if (launch % kLaunchesASecond == 0) {
       monitor.sense({{std::string(telemetry::kClock), std::round(last.clockMhz)}});
-      test.sample(kSoakClock, last.clockMhz);
+      Meter(test).sample(kSoakClock, last.clockMhz);
       stopIfMemoryRunsOut(test);
     }
     if (!memory.isRightSoFar() || !(last = load.finish()).isRight) return;
@@ -79,10 +80,11 @@ GB10_PROBE(health, Soak,
             .source = ownReference(
                 "https://github.com/tonyd2wild/"
                 "DeepSeek-v4-Flash-Vision-Exp-DSpark-1M-NVFP4-KV-2x-DGX-Spark/issues/31"),
-            .matrix = Matrix().where([](const Params&) { return runSettings().soakSeconds > 0; }),
+            .matrix = Matrix().where([&](const Params&) { return settings.soakSeconds > 0; }),
             .build = loadedFormNamed("bf16").buildOf("health/health_soak.cu"),
             .moreBuilds = std::vector{timingBuild(), TestedMemory::build()},
             .omittable = true,
+            .traits = {Trait::kSoak},
             .run = health::soak})
 
 }  // namespace gb10

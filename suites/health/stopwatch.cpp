@@ -1,5 +1,6 @@
 #include "suites/health/stopwatch.h"
 
+#include "fixtures/probe/meter.h"
 #include "suites/health/monitor.h"
 
 namespace gb10 {
@@ -23,8 +24,8 @@ void Stopwatch::finish() {
     const auto nanoseconds = static_cast<int64_t>(times[2 * lap + 1] - times[2 * lap]);
     // The driver may set the timer back.
     if (nanoseconds > 0)
-      test_.sample(laps_[lap].first,
-                   static_cast<double>(laps_[lap].second) / static_cast<double>(nanoseconds));
+      Meter(test_).sample(laps_[lap].first, static_cast<double>(laps_[lap].second) /
+                                                static_cast<double>(nanoseconds));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "fixtures/probe/meter.h"
 #include "support/text.h"
 
 namespace gb10 {
@@ -19,7 +20,7 @@ TestedMemory::TestedMemory(Case& test, uint64_t unitBytes)
   constexpr uint64_t kLeftOver = uint64_t{4} << 20;
   const uint64_t least =
       uint64_t{8} * test.device().attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE) + unitBytes;
-  const uint64_t wanted = std::max(test.spareBytes(), least + kLeftOver) - kLeftOver;
+  const uint64_t wanted = std::max(Meter(test).spareBytes(), least + kLeftOver) - kLeftOver;
   words_ = test.output<uint64_t>(wanted / unitBytes * unitBytes / sizeof(uint64_t));
   test.measure("tested_mib", bytes() >> 20);
 }

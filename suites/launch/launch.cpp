@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "fixtures/golden/shared_memory.h"
+#include "fixtures/golden/launch_rules.h"
 #include "fixtures/probe/probe.h"
 #include "fixtures/reference/launch_identity.h"
 
@@ -28,8 +28,7 @@ bool isOn(const Params& params, std::string_view axis) { return params.is(axis, 
 bool hasCluster(const Params& params) { return !params.is("cluster", 0); }
 
 unsigned limitWithoutOptIn(const Case& test) {
-  static const unsigned limit = SharedMemoryLimits::of(test.target().sm).withoutOptIn;
-  return limit;
+  return LaunchRules::of(test.target().sm).sharedBytesWithoutOptIn();
 }
 
 /// "max" is the most that the kernel may have with its opt-in or without, given its static memory.
@@ -94,7 +93,7 @@ void checkShape(Case& test) {
 void checkNonPortable(Case& test) {
   const LaunchShape shape = shapeOf(test);
   const Kernel kernel = identityKernel(test);
-  // No device promises large clusters, so a refusal of the attribute or the query must not bind.
+  // No device promises large clusters, so a refusal of the attribute or the query is not firm.
   test.expect("non_portable_cluster");
   test.enter(Stage::kConfigure);
   kernel.function->configure(shape);
@@ -187,6 +186,9 @@ ProbeSpec refusals(std::string about, Matrix matrix, std::string expectation) {
 }
 
 }  // namespace
+
+GB10_SUITE(launch,
+           {.title = "Sizes of kernel launches", .place = 10, .traits = {Trait::kLaunchChart}})
 
 GB10_PROBE(launch, Baseline,
            {.about = "Thread t of k_baseline stores 2t + 1.",

@@ -179,6 +179,8 @@ void checkHalf(Case& test) {
 
 }  // namespace
 
+GB10_SUITE(math, {.title = "Accuracy of arithmetic", .place = 150})
+
 GB10_PROBE(
     math, Approximate,
     {.about = "An approximate f32 function keeps its stated bound on each of the 2^32 inputs.",

@@ -68,6 +68,8 @@ void checkClearing(Case& test) {
 
 }  // namespace
 
+GB10_SUITE(memory, {.title = "Loads, atomics and ordering", .place = 110})
+
 GB10_PROBE(memory, VectorAccess,
            {.about = "Loads and stores of up to 128 bits move each part to its place.",
             .source = isaSection("data-movement-and-conversion-instructions-ld"),
@@ -81,6 +83,7 @@ GB10_PROBE(memory, Access256,
            {.about = "Loads and stores of 256 bits move each part to its place.",
             .source = isaSection("data-movement-and-conversion-instructions-ld"),
             .feature = "256-bit loads and stores",
+            .instructions = {"st*.v8", "ld*.v8"},
             .matrix = vectorsOf({"v8.b32", "v4.b64"}).where([](const Params& params) {
               return !params.text("access").ends_with("Shared");
             }),
@@ -103,6 +106,7 @@ GB10_PROBE(memory, StBulk,
            {.about = "st.bulk clears a range of shared memory, and nothing beside it.",
             .source = isaSection("data-movement-and-conversion-instructions-st-bulk"),
             .feature = "st.bulk",
+            .instructions = {"st.bulk"},
             .matrix = rangesToClear(),
             .build = Build{.file = "memory/memory_st_bulk.cu",
                            .needs = {"st.bulk"},

@@ -157,7 +157,7 @@ GB10_PROBE(memory, CpuLitmus,
                           .axis("shape", {"cpuToGpu", "gpuToCpu", "SB"}),
             .build = litmusBuild(),
             .whyNotOmittable = kTwinsStandForOmission,
-            .needsQuietHost = true,
+            .traits = {Trait::kNeedsQuietHost},
             .run = checkAgainstCpu})
 
 }  // namespace gb10

@@ -148,7 +148,7 @@ void checkCpuAtomics(Case& test) {
   test.expectEqual<uint32_t>("counters", {gpuCounter, cpuCounter},
                              {first + (sameCounter ? 2 : 1) * kPerSide, first + 2 * kPerSide});
   if (interleaved == 0) {
-    test.unsupported("The CPU never counted while the kernel ran. Try again with a core free.");
+    test.unsupported("The CPU never counted while the kernel ran.", "Try again with a core free.");
   }
 }
 
@@ -205,10 +205,11 @@ GB10_PROBE(memory, CpuMessagePassing,
            {.about = "The CPU and a running kernel pass messages by release and acquire.",
             .source = isaSection("release-acquire-patterns"),
             .feature = "CPU-GPU message passing",
+            .instructions = {"st*release", "ld*acquire"},
             .matrix = coherentKinds(),
             .build = litmusBuild(),
             .whyNotOmittable = kOrderingMayHoldByChance,
-            .needsQuietHost = true,
+            .traits = {Trait::kNeedsQuietHost},
             .run = checkCpuMessages})
 
 GB10_PROBE(
@@ -221,7 +222,7 @@ GB10_PROBE(
      .matrix = coherentKinds().axis("counters", {1, 2}),
      .build = mappingBuild(),
      .omittable = true,
-     .needsQuietHost = true,
+     .traits = {Trait::kNeedsQuietHost},
      .run = checkCpuAtomics})
 
 GB10_PROBE(

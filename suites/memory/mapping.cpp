@@ -145,6 +145,7 @@ GB10_PROBE(
 
 GB10_PROBE(memory, VirtualAlias,
            {mappingProbe("After fence.proxy.alias, a store to a page shows at its other address.",
-                         checkAlias)})
+                         checkAlias)
+                .running({"fence.proxy.alias"})})
 
 }  // namespace gb10

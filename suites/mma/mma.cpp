@@ -44,7 +44,7 @@ void checkInstruction(Case& test) {
   const mma::Inputs& inputs = mma::inputsNamed(test.params().text("inputs"));
   test.record("ptx", instruction.ptx());
   const Kernel kernel = test.kernel(mma::kernelOf(instruction));
-  const std::optional<mma::Generation> generation = mma::generationOf(test.target().sm);
+  const std::optional<mma::Generation> generation = mma::modelledGenerationOf(test.target().sm);
   if (!inputs.isExact) {
     if (!generation) {
       test.unsupported(fmt::format("there is no bit-exact model of the tensor cores of {}",
@@ -98,6 +98,8 @@ ProbeSpec specOf(bool isExact, std::string about) {
 }
 
 }  // namespace
+
+GB10_SUITE(mma, {.title = "Tensor cores", .place = 130})
 
 GB10_PROBE(mma, ExactProduct,
            {specOf(true,

@@ -1,7 +1,7 @@
 // Images built for another target: as they are, retargeted, and rung by rung up the gate ladder.
 
+#include "fixtures/cubin/cubin.h"
 #include "fixtures/cubin/cubin_file.h"
-#include "fixtures/cubin/device_fit.h"
 #include "fixtures/probe/probe.h"
 #include "suites/common/ladder.h"
 #include "suites/retarget/subjects.h"

@@ -1,6 +1,5 @@
 // The controls: the device's own build, and edits to it that show each gate by itself.
 
-#include "fixtures/cubin/device_fit.h"
 #include "fixtures/probe/probe.h"
 #include "suites/retarget/subjects.h"
 
@@ -13,7 +12,7 @@ const Citation kBinaryCompatibility =
 Build nativeBuild(const Params& params) { return subjectOf(params).build(); }
 
 /// A target of another generation than the device's.
-Target foreignTo(Target device) { return Target::nativeTo(device.sm / 10 == 10 ? 121 : 100); }
+Target foreignTo(Target device) { return Target::nativeTo(device.generation() == 10 ? 121 : 100); }
 
 void run(Case& test, const ImageRef& image, const ImageRef& native) {
   const Subject& subject = subjectOf(test.params());
@@ -60,7 +59,9 @@ void checkParameterBase(Case& test) {
   const ImageRef source = test.compile(subject.build(test.params().text("from")));
   recordLikenessToNative(test, source, native);
   const bool isOwn = test.params().is("base", "own");
-  const unsigned base = *parameterBaseOf(isOwn ? device.sm : device.sm >= 100 ? 90 : 100);
+  const unsigned base = *parameterBaseOf(isOwn                          ? device.sm
+                                         : device.has(kBlackwellBasics) ? 90
+                                                                        : 100);
   test.record("parameter_base", base);
   test.expect(isOwn ? "not_launched" : parameterBaseRefusal());
   const PatchSteps steps{
@@ -97,6 +98,9 @@ ProbeSpec parameterBaseSpec() {
 }
 
 }  // namespace
+
+GB10_SUITE(retarget,
+           {.title = "Code built for other GPUs", .place = 20, .traits = {Trait::kRetargetChart}})
 
 GB10_PROBE(retarget, NativeImage,
            (control("Each kernel of this suite gives right output when built for the device.",

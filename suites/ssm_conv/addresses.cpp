@@ -7,18 +7,20 @@
 namespace gb10 {
 namespace {
 
-Matrix layouts() {
-  const Matrix kernels = withModelEpilogue(convKernels()).where([](const Params& params) {
-    return !params.is("type", "f16") || params.is("kernel", "tuned") || params.is("kernel", "user");
-  });
+Matrix layouts(const RunSettings& settings) {
+  const Matrix kernels =
+      withModelEpilogue(settings, convKernels(settings)).where([](const Params& params) {
+        return !params.is("type", "f16") || params.is("kernel", "tuned") ||
+               params.is("kernel", "user");
+      });
   return sized(kernels.axis("layout", layoutNames()), {3, 4}, {136}, {21}, {3})
       .where([](const Params& params) {
         return params.flag("bias") || !params.is("layout", "shifted bias");
       });
 }
 
-Matrix pageEdges() {
-  const Matrix all = withModelEpilogue(kernelsOnce({"f32", "bf16"}));
+Matrix pageEdges(const RunSettings& settings) {
+  const Matrix all = withModelEpilogue(settings, kernelsOnce(settings, {"f32", "bf16"}));
   const Matrix ends = all.axis("edge", {"end"});
   const Matrix libraries = ends.where([](const Params& params) {
     return params.is("kernel", "library") || params.is("kernel", "user");
@@ -29,11 +31,11 @@ Matrix pageEdges() {
 }
 
 /// The axis `past` is the power of two that the last offsets pass. They stay below the next.
-Matrix largeOffsets() {
-  const Matrix kernels =
-      withModelEpilogue(kernelsOnce({"f32", "bf16"})).where([](const Params& params) {
-        return !params.is("kernel", "plain") || params.is("type", "f32");
-      });
+Matrix largeOffsets(const RunSettings& settings) {
+  const Matrix kernels = withModelEpilogue(settings, kernelsOnce(settings, {"f32", "bf16"}))
+                             .where([](const Params& params) {
+                               return !params.is("kernel", "plain") || params.is("type", "f32");
+                             });
   const auto along = [&](const std::vector<Value>& strides) {
     return kernels.axis("stride", strides)
         .axis("past", {31, 32})
@@ -78,19 +80,19 @@ void checkLargeOffset(Case& test) {
 GB10_CONV_PROBE(ConvLayouts,
                 {.about = "The conv takes any stride and alignment, and leaves padding alone.",
                  .source = kConvSource,
-                 .matrix = layouts(),
+                 .matrix = layouts(settings),
                  .run = checkLayout})
 
 GB10_CONV_PROBE(ConvPageEdges,
                 {.about = "The conv reads and writes nothing before or after its tensors.",
                  .source = ownReference("https://github.com/Dao-AILab/causal-conv1d/pull/101"),
-                 .matrix = pageEdges(),
+                 .matrix = pageEdges(settings),
                  .run = checkPageEdge})
 
 GB10_CONV_PROBE(ConvLargeOffsets,
                 {.about = "Offsets past 2^31 and 2^32 elements do not wrap, on any axis.",
                  .source = ownReference("https://github.com/Dao-AILab/causal-conv1d/pull/114"),
-                 .matrix = largeOffsets(),
+                 .matrix = largeOffsets(settings),
                  .run = checkLargeOffset})
 
 }  // namespace gb10

@@ -4,8 +4,10 @@
 
 #include "fixtures/conv/conv_batch.h"
 #include "fixtures/conv/conv_inputs.h"
+#include "fixtures/probe/capture.h"
 #include "ssm/launches.h"
 #include "suites/ssm_conv/batches.h"
+#include "support/memo.h"
 #include "support/text.h"
 
 namespace gb10 {
@@ -23,11 +25,11 @@ ConvValues valuesOf(const Params& params) {
 
 void attachReferenceToBundle(Case& test, const ConvProblem& problem) {
   constexpr uint64_t kMostOutputs = uint64_t{1} << 22;
-  if (!test.isCaptured() || problem.outputs() > kMostOutputs) return;
+  if (!Capture(test).isOn() || problem.outputs() > kMostOutputs) return;
   const std::vector<double> numbers = batchValuesAndBounds(problem);
-  test.attach("reference/conv.bin",
-              {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(double)});
-  test.attach(
+  Capture(test).attach("reference/conv.bin", {reinterpret_cast<const char*>(numbers.data()),
+                                              numbers.size() * sizeof(double)});
+  Capture(test).attach(
       "reference/conv.txt",
       fmt::format("conv.bin is double[{}][{}][{}][2]: for each sequence, token and channel, the "
                   "exact output and how far off it may be before it is rounded to {}.{}\n",
@@ -35,23 +37,24 @@ void attachReferenceToBundle(Case& test, const ConvProblem& problem) {
                   problem.format.name, problem.batch ? " Both are NaN in padding." : ""));
   const Bytes state = expectedFinalState(problem);
   if (state.empty()) return;
-  test.attach("reference/state.bin", asText(state));
-  test.attach("reference/state.txt",
-              fmt::format("state.bin is the final state, as {}[slot][row][{}].\n",
-                          problem.format.name, problem.shape.channels));
+  Capture(test).attach("reference/state.bin", asText(state));
+  Capture(test).attach("reference/state.txt",
+                       fmt::format("state.bin is the final state, as {}[slot][row][{}].\n",
+                                   problem.format.name, problem.shape.channels));
 }
 
 }  // namespace
 
-bool testsUsersLibrary() { return !runSettings().ssmLibrary.empty(); }
+bool testsF32Signature(const RunSettings& settings) {
+  return !settings.ssmLibrary.empty() && !convLibrary(settings).takesStruct();
+}
 
-bool testsF32Signature() { return testsUsersLibrary() && !convLibrary().takesStruct(); }
-
-const ConvLibrary& convLibrary() {
-  static const ConvLibrary opened =
-      testsUsersLibrary() ? ConvLibrary(runSettings().ssmLibrary, runSettings().ssmSymbol)
-                          : ConvLibrary();
-  return opened;
+const ConvLibrary& convLibrary(const RunSettings& settings) {
+  static Memo<ConvLibrary> opened;
+  return opened.get(settings.ssmLibrary + '\n' + settings.ssmSymbol, [&] {
+    return settings.ssmLibrary.empty() ? ConvLibrary()
+                                       : ConvLibrary(settings.ssmLibrary, settings.ssmSymbol);
+  });
 }
 
 ConvOperation convOperation(const Params& params) {
@@ -108,7 +111,7 @@ void ConvCase::run(const ConvArgs& args, const std::function<void()>& enqueueEar
     enqueueEarlier();
     const auto plan = params.is("kernel", "plain") ? plainLaunches : tunedLaunches;
     for (const ConvLaunch& launch : plan(args, problem_.format.name)) {
-      const bool dependent = launch.mayBeDependent && test_.device().sm() >= 90;
+      const bool dependent = launch.mayBeDependent && test_.target().has(kHopperBasics);
       test_.enqueue(test_.kernel(launch.kernel),
                     {.grid = launch.grid, .block = launch.block, .dependent = dependent},
                     {launch.args});
@@ -119,15 +122,16 @@ void ConvCase::run(const ConvArgs& args, const std::function<void()>& enqueueEar
 
 void ConvCase::callLibrary(const ConvArgs& args) {
   test_.enter(Stage::kLaunch);
-  const CUresult status = convLibrary().call(args, problem_.format.name, nullptr);
-  keepReceipt(convLibrary().symbol().c_str(), status);
+  const ConvLibrary& library = convLibrary(test_.settings());
+  const CUresult status = library.call(args, problem_.format.name, nullptr);
+  logCall(library.symbol().c_str(), status);
   if (status == CUDA_SUCCESS) return;
   // What it launched before it failed must not outlive the case.
   GB10_CUDA(cuCtxSynchronize);
-  if (status == CUDA_ERROR_NOT_SUPPORTED && testsUsersLibrary()) {
-    test_.unsupported(fmt::format("{} gave cudaErrorNotSupported.", convLibrary().symbol()));
+  if (status == CUDA_ERROR_NOT_SUPPORTED && test_.params().is("kernel", "user")) {
+    test_.unsupported(fmt::format("{} gave cudaErrorNotSupported.", library.symbol()));
   }
-  throw DriverError(convLibrary().symbol().c_str(), status);
+  throw DriverError(library.symbol().c_str(), status);
 }
 
 bool ConvCase::inputsAreIntact() const {
@@ -149,7 +153,7 @@ ConvCase::Results ConvCase::check() {
   };
   // causal-conv1d zeroes the output of padding, and vLLM leaves it alone.
   const SkippedRows skipped =
-      testsUsersLibrary() ? SkippedRows::kUntouchedOrZero : SkippedRows::kUntouched;
+      test_.params().is("kernel", "user") ? SkippedRows::kUntouchedOrZero : SkippedRows::kUntouched;
   std::vector<std::string> faults = {
       whyOutputIsWrong(problem_, outputs.elements, skipped), strayWrite(outputs, "output"),
       whyStateIsWrong(problem_, state.elements), strayWrite(state, "state"),

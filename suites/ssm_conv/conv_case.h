@@ -6,11 +6,10 @@
 
 namespace gb10 {
 
-bool testsUsersLibrary();
 /// The user's function takes only f32, and has no bias and no state.
-bool testsF32Signature();
+bool testsF32Signature(const RunSettings& settings);
 /// The user's, or else the product's.
-const ConvLibrary& convLibrary();
+const ConvLibrary& convLibrary(const RunSettings& settings);
 
 /// The operation of a case, from its axes `type`, `weights`, `call`, `width`, `channels`, `tokens`,
 /// `seqs`, `bias` and `silu`. A probe may leave out all but `type`, `channels` and `tokens`.

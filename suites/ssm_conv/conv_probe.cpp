@@ -36,10 +36,10 @@ bool isOmittable(const Params& params) {
 
 }  // namespace
 
-Matrix convKernels(const std::vector<Value>& types) {
-  if (testsUsersLibrary()) {
+Matrix convKernels(const RunSettings& settings, const std::vector<Value>& types) {
+  if (!settings.ssmLibrary.empty()) {
     // A wrong file or name is refused while the run is planned, before any work on the GPU.
-    const bool takesAll = convLibrary().takesStruct();
+    const bool takesAll = convLibrary(settings).takesStruct();
     return Matrix()
         .axis("kernel", {"user"})
         .optionalAxis("type", takesAll ? types : std::vector<Value>{"f32"});
@@ -47,31 +47,35 @@ Matrix convKernels(const std::vector<Value>& types) {
   return Matrix().axis("kernel", {"plain", "tuned", "library"}).optionalAxis("type", types);
 }
 
-Matrix kernelsOnce(const std::vector<Value>& types) {
-  return convKernels(types).where([](const Params& params) {
+Matrix kernelsOnce(const RunSettings& settings, const std::vector<Value>& types) {
+  return convKernels(settings, types).where([](const Params& params) {
     return !params.is("kernel", "library") || params.is("type", "f32");
   });
 }
 
-Matrix withEpilogues(const Matrix& kernels) {
+Matrix withEpilogues(const RunSettings& settings, const Matrix& kernels) {
   return kernels.optionalAxis("bias", {false, true})
       .optionalAxis("silu", {false, true})
-      .where([](const Params& params) { return !(params.flag("bias") && testsF32Signature()); });
+      .where([&](const Params& params) {
+        return !(params.flag("bias") && testsF32Signature(settings));
+      });
 }
 
-Matrix withModelEpilogue(const Matrix& kernels) {
-  return withEpilogues(kernels).where([](const Params& params) {
+Matrix withModelEpilogue(const RunSettings& settings, const Matrix& kernels) {
+  return withEpilogues(settings, kernels).where([&](const Params& params) {
     // The library takes a bias by its second entry, so its f32 cases test the first.
-    const bool takesBias =
-        !testsF32Signature() && !(params.is("kernel", "library") && params.is("type", "f32"));
+    const bool takesBias = !testsF32Signature(settings) &&
+                           !(params.is("kernel", "library") && params.is("type", "f32"));
     return params.flag("silu") && params.flag("bias") == takesBias;
   });
 }
 
-Matrix roundedAndExact(const Matrix& kernels) {
-  const Matrix bare = withEpilogues(kernels).where(
-      [](const Params& params) { return !params.flag("bias") && !params.flag("silu"); });
-  return withModelEpilogue(kernels).axis("values", {"random"}) + bare.axis("values", {"integers"});
+Matrix roundedAndExact(const RunSettings& settings, const Matrix& kernels) {
+  const Matrix bare = withEpilogues(settings, kernels).where([](const Params& params) {
+    return !params.flag("bias") && !params.flag("silu");
+  });
+  return withModelEpilogue(settings, kernels).axis("values", {"random"}) +
+         bare.axis("values", {"integers"});
 }
 
 Matrix sized(const Matrix& matrix, const std::vector<Value>& widths,
@@ -106,12 +110,12 @@ void checkPageEdge(Case& test) {
   ConvCase(test, operation, convLayout(test.params(), operation), placement).runAndCheck();
 }
 
-ProbeSpec convProbe(ProbeSpec spec) {
+ProbeSpec convProbe(const RunSettings& settings, ProbeSpec spec) {
   spec.feature = "SSM conv";
   spec.build = buildOf;
   spec.omittable = isOmittable;
   spec.whyNotOmittable = "A library is built already, and some inputs do not need every tap.";
-  spec.audience = testsUsersLibrary() ? Audience::kSsmLibrary : Audience::kBuiltIn;
+  spec.testsUsersLibrary = !settings.ssmLibrary.empty();
   return spec;
 }
 

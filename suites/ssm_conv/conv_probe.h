@@ -11,16 +11,18 @@ inline const Citation kConvSource = ownReference("https://github.com/Dao-AILab/c
 /// The kernels that a run tests, on the axes `kernel` and `type`: "plain" and "tuned" as NVRTC
 /// builds them and the installed "library", or else the user's function, in the types that it
 /// takes.
-Matrix convKernels(const std::vector<Value>& types = {"f32", "bf16", "f16"});
+Matrix convKernels(const RunSettings& settings,
+                   const std::vector<Value>& types = {"f32", "bf16", "f16"});
 /// The same with the library in f32 alone, since it holds the tuned kernel.
-Matrix kernelsOnce(const std::vector<Value>& types = {"f32", "bf16", "f16"});
+Matrix kernelsOnce(const RunSettings& settings,
+                   const std::vector<Value>& types = {"f32", "bf16", "f16"});
 
 /// Adds the axes `bias` and `silu`. A function with the f32 signature has no bias.
-Matrix withEpilogues(const Matrix& kernels);
+Matrix withEpilogues(const RunSettings& settings, const Matrix& kernels);
 /// The same with both on, as models have them.
-Matrix withModelEpilogue(const Matrix& kernels);
+Matrix withModelEpilogue(const RunSettings& settings, const Matrix& kernels);
 /// The same on random values, and with both off on integers, where the output must be exact.
-Matrix roundedAndExact(const Matrix& kernels);
+Matrix roundedAndExact(const RunSettings& settings, const Matrix& kernels);
 
 Matrix sized(const Matrix& matrix, const std::vector<Value>& widths,
              const std::vector<Value>& channels, const std::vector<Value>& tokens,
@@ -37,8 +39,8 @@ void checkLayout(Case& test);
 void checkPageEdge(Case& test);
 
 /// Completes a spec that has its `about`, `source`, `matrix` and `run`.
-ProbeSpec convProbe(ProbeSpec spec);
+ProbeSpec convProbe(const RunSettings& settings, ProbeSpec spec);
 
 }  // namespace gb10
 
-#define GB10_CONV_PROBE(Name, ...) GB10_PROBE(ssm_conv, Name, (convProbe(__VA_ARGS__)))
+#define GB10_CONV_PROBE(Name, ...) GB10_PROBE(ssm_conv, Name, (convProbe(settings, __VA_ARGS__)))

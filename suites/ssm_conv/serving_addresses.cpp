@@ -7,8 +7,8 @@
 namespace gb10 {
 namespace {
 
-Matrix layouts() {
-  const Matrix libraries = servingLibraries();
+Matrix layouts(const RunSettings& settings) {
+  const Matrix libraries = servingLibraries(settings);
   const Matrix tensors = libraries.axis("layout", layoutNames()).where([](const Params& params) {
     return params.flag("bias") || !params.is("layout", "shifted bias");
   });
@@ -20,9 +20,9 @@ Matrix layouts() {
          sized(states, {4}, {1032}, {1}, {65}) + sized(states, {4}, {40}, {3, 24}, {5});
 }
 
-Matrix pageEdges() {
-  const Matrix both = servingLibraries().axis("edge", {"end", "start"});
-  const Matrix ends = servingLibraries().axis("edge", {"end"});
+Matrix pageEdges(const RunSettings& settings) {
+  const Matrix both = servingLibraries(settings).axis("edge", {"end", "start"});
+  const Matrix ends = servingLibraries(settings).axis("edge", {"end"});
   return sized(called(both, {"packed", "packed drafts"}), {4}, {136}, {13}, {5}) +
          sized(called(both, {"slots"}, {"channels"}, {"channels", "time"}), {4}, {1032}, {1},
                {65}) +
@@ -37,9 +37,9 @@ Matrix pageEdges() {
          sized(called(ends, {"packed"}), {4}, {8}, {13}, {33});
 }
 
-Matrix largeOffsets() {
-  const Matrix bf16 =
-      servingLibraries().where([](const Params& params) { return params.is("type", "bf16"); });
+Matrix largeOffsets(const RunSettings& settings) {
+  const Matrix bf16 = servingLibraries(settings).where(
+      [](const Params& params) { return params.is("type", "bf16"); });
   const auto along = [&](const std::vector<Value>& strides) {
     return bf16.axis("stride", strides);
   };
@@ -79,21 +79,21 @@ GB10_SERVING_PROBE(
     ConvStateLayouts,
     {.about = "The conv with a state takes any stride and alignment, and leaves padding alone.",
      .source = kServingSource,
-     .matrix = layouts(),
+     .matrix = layouts(settings),
      .run = checkLayout})
 
 GB10_SERVING_PROBE(
     ConvStateEdges,
     {.about = "The conv touches nothing before or after its state, its indices or its tensors.",
      .source = ownReference("https://github.com/Dao-AILab/causal-conv1d/pull/101"),
-     .matrix = pageEdges(),
+     .matrix = pageEdges(settings),
      .run = checkPageEdge})
 
 GB10_SERVING_PROBE(ConvStateOffsets,
                    {.about = "Offsets past 2^32 elements do not wrap in a state, in packed "
                              "sequences or with time contiguous.",
                     .source = ownReference("https://github.com/Dao-AILab/causal-conv1d/pull/114"),
-                    .matrix = largeOffsets(),
+                    .matrix = largeOffsets(settings),
                     .run = checkLargeOffset})
 
 }  // namespace gb10

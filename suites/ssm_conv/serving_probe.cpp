@@ -2,15 +2,17 @@
 
 namespace gb10 {
 
-Matrix servingKernels() {
-  return withModelEpilogue(convKernels({"f32", "bf16"})).where([](const Params& params) {
-    return !params.is("kernel", "plain") &&
-           !(params.is("kernel", "tuned") && params.is("type", "f32"));
-  });
+Matrix servingKernels(const RunSettings& settings) {
+  return withModelEpilogue(settings, convKernels(settings, {"f32", "bf16"}))
+      .where([](const Params& params) {
+        return !params.is("kernel", "plain") &&
+               !(params.is("kernel", "tuned") && params.is("type", "f32"));
+      });
 }
 
-Matrix servingLibraries() {
-  return servingKernels().where([](const Params& params) { return !params.is("kernel", "tuned"); });
+Matrix servingLibraries(const RunSettings& settings) {
+  return servingKernels(settings).where(
+      [](const Params& params) { return !params.is("kernel", "tuned"); });
 }
 
 Matrix called(const Matrix& kernels, const std::vector<Value>& calls,
@@ -24,20 +26,20 @@ Matrix called(const Matrix& kernels, const std::vector<Value>& calls,
   return crossed(crossed(kernels.axis("call", calls), "order", orders), "state", states);
 }
 
-ProbeSpec servingProbe(ProbeSpec spec) {
+ProbeSpec servingProbe(const RunSettings& settings, ProbeSpec spec) {
   spec.matrix = spec.matrix.where([](const Params& params) {
     const bool isInSample =
         !params.is("type", "f16") && !params.is("width", 2) && !params.is("width", 3);
     return isInSample || !params.is("kernel", "tuned");
   });
-  spec = convProbe(std::move(spec));
-  if (testsF32Signature()) spec.audience = Audience::kBuiltIn;
+  spec = convProbe(settings, std::move(spec));
+  if (testsF32Signature(settings)) spec.testsUsersLibrary = false;
   return spec;
 }
 
-ProbeSpec builtInServingProbe(ProbeSpec spec) {
-  spec = servingProbe(std::move(spec));
-  spec.audience = Audience::kBuiltIn;
+ProbeSpec builtInServingProbe(const RunSettings& settings, ProbeSpec spec) {
+  spec = servingProbe(settings, std::move(spec));
+  spec.testsUsersLibrary = false;
   return spec;
 }
 

@@ -12,9 +12,9 @@ inline const Citation kServingSource = ownReference(
 
 /// The library or the user's function in f32 and bf16, and the tuned kernel in bf16, with a
 /// model's epilogue.
-Matrix servingKernels();
+Matrix servingKernels(const RunSettings& settings);
 /// The first of those alone, for cases that cost more.
-Matrix servingLibraries();
+Matrix servingLibraries(const RunSettings& settings);
 
 /// Adds the axes `call`, whose values batches.cpp defines, `order` and `state`.
 Matrix called(const Matrix& kernels, const std::vector<Value>& calls,
@@ -23,12 +23,13 @@ Matrix called(const Matrix& kernels, const std::vector<Value>& calls,
 
 /// As convProbe. It drops the cases whose kernels only the library holds, and is not planned for a
 /// function with the f32 signature.
-ProbeSpec servingProbe(ProbeSpec spec);
+ProbeSpec servingProbe(const RunSettings& settings, ProbeSpec spec);
 /// The same, and not planned for any function of a user's.
-ProbeSpec builtInServingProbe(ProbeSpec spec);
+ProbeSpec builtInServingProbe(const RunSettings& settings, ProbeSpec spec);
 
 }  // namespace gb10
 
-#define GB10_SERVING_PROBE(Name, ...) GB10_PROBE(ssm_conv, Name, (servingProbe(__VA_ARGS__)))
+#define GB10_SERVING_PROBE(Name, ...) \
+  GB10_PROBE(ssm_conv, Name, (servingProbe(settings, __VA_ARGS__)))
 #define GB10_BUILT_IN_SERVING_PROBE(Name, ...) \
-  GB10_PROBE(ssm_conv, Name, (builtInServingProbe(__VA_ARGS__)))
+  GB10_PROBE(ssm_conv, Name, (builtInServingProbe(settings, __VA_ARGS__)))

@@ -6,20 +6,20 @@
 namespace gb10 {
 namespace {
 
-Matrix widths() {
-  const Matrix all = roundedAndExact(kernelsOnce());
+Matrix widths(const RunSettings& settings) {
+  const Matrix all = roundedAndExact(settings, kernelsOnce(settings));
   return sized(all, range(1, 16), {128, 131}, {33}, {2}) + sized(all, {17, 64}, {128}, {33}, {2}) +
          sized(all, {9}, {128}, {1, 32}, {1});
 }
 
-Matrix channelCounts() {
-  return sized(roundedAndExact(kernelsOnce({"f32", "bf16"})), {4},
+Matrix channelCounts(const RunSettings& settings) {
+  return sized(roundedAndExact(settings, kernelsOnce(settings, {"f32", "bf16"})), {4},
                {1, 2, 3, 4, 12, 33, 127, 129, 130, 132, 516, 4128}, {1, 37}, {3});
 }
 
-Matrix lengths() {
-  const Matrix kernels = withModelEpilogue(kernelsOnce({"f32", "bf16"}));
-  const Matrix f32 = withModelEpilogue(kernelsOnce({"f32"}));
+Matrix lengths(const RunSettings& settings) {
+  const Matrix kernels = withModelEpilogue(settings, kernelsOnce(settings, {"f32", "bf16"}));
+  const Matrix f32 = withModelEpilogue(settings, kernelsOnce(settings, {"f32"}));
   return sized(kernels, {4}, {64}, range(1, 17), {2}) +
          sized(kernels, {4}, {64}, {24, 25, 31, 32, 33, 47, 48, 49}, {2}) +
          sized(kernels, {4}, {64}, range(1021, 1027), {2}) +
@@ -36,8 +36,8 @@ Matrix modelShapes(const Matrix& kernels, const std::vector<Value>& tokens,
                tokens, seqs);
 }
 
-Matrix models() {
-  const Matrix all = withModelEpilogue(kernelsOnce({"f32", "bf16"}));
+Matrix models(const RunSettings& settings) {
+  const Matrix all = withModelEpilogue(settings, kernelsOnce(settings, {"f32", "bf16"}));
   // One case for each type of the tuned kernel, since the CPU pays for every output.
   const Matrix fast = all.where([](const Params& params) {
     return !params.is("kernel", "plain") &&
@@ -49,24 +49,26 @@ Matrix models() {
          sized(fast, {4}, {1536}, {8192}, {1});
 }
 
-Matrix epilogues() {
+Matrix epilogues(const RunSettings& settings) {
   // These sizes reach every kernel of the tuned conv.
-  const Matrix paths = sized(withModelEpilogue(convKernels()).axis("values", {"random"}),
-                             {2, 3, 4, 7}, {131, 132}, {3, 19}, {2});
-  return paths + sized(withEpilogues(convKernels()).axis("values", {"random"}), {2, 3, 4, 7}, {132},
-                       {19}, {2});
+  const Matrix paths =
+      sized(withModelEpilogue(settings, convKernels(settings)).axis("values", {"random"}),
+            {2, 3, 4, 7}, {131, 132}, {3, 19}, {2});
+  return paths + sized(withEpilogues(settings, convKernels(settings)).axis("values", {"random"}),
+                       {2, 3, 4, 7}, {132}, {19}, {2});
 }
 
-Matrix specialValues() {
-  const Matrix all = withEpilogues(kernelsOnce());
+Matrix specialValues(const RunSettings& settings) {
+  const Matrix all = withEpilogues(settings, kernelsOnce(settings));
   const Matrix silu =
       all.where([](const Params& params) { return params.flag("silu") && !params.flag("bias"); });
   return sized(all.axis("values", {"non-finite"}), {4, 9}, {256, 257}, {40}, {1}) +
          sized(silu.axis("values", {"silu sweep"}), {1, 4}, {256}, {512}, {1});
 }
 
-Matrix emptySizes() {
-  return sized(withModelEpilogue(kernelsOnce({"f32"})), {4}, {0, 128}, {0, 2}, {0, 2})
+Matrix emptySizes(const RunSettings& settings) {
+  return sized(withModelEpilogue(settings, kernelsOnce(settings, {"f32"})), {4}, {0, 128}, {0, 2},
+               {0, 2})
       .where([](const Params& params) { return convOperation(params).shape.outputs() == 0; });
 }
 
@@ -98,52 +100,54 @@ void checkStepwise(Case& test) {
 
 }  // namespace
 
+GB10_SUITE(ssm_conv, {.title = "A state-space model's convolution", .place = 30})
+
 GB10_CONV_PROBE(ConvWidths,
                 {.about = "The conv is right at every width to 16, and beyond.",
                  .source = ownReference("https://github.com/ggml-org/llama.cpp/issues/23015"),
-                 .matrix = widths(),
+                 .matrix = widths(settings),
                  .run = checkConvShape})
 
 GB10_CONV_PROBE(ConvChannels,
                 {.about = "The conv is right where the channels fill no whole block or vector.",
                  .source = kConvSource,
-                 .matrix = channelCounts(),
+                 .matrix = channelCounts(settings),
                  .run = checkConvShape})
 
 GB10_CONV_PROBE(ConvLengths,
                 {.about = "The conv is right on both sides of the ends of tiles and grids.",
                  .source = ownReference("https://github.com/vllm-project/vllm/issues/10895"),
-                 .matrix = lengths(),
+                 .matrix = lengths(settings),
                  .run = checkConvShape})
 
 GB10_CONV_PROBE(ConvModels,
                 {.about = "The conv is right in real models' decode, speculation and prefill.",
                  .source = kConvSource,
-                 .matrix = models(),
+                 .matrix = models(settings),
                  .run = checkConvShape})
 
 GB10_CONV_PROBE(ConvEpilogues, {.about = "Bias and SiLU work together and apart, in each type.",
                                 .source = kConvSource,
-                                .matrix = epilogues(),
+                                .matrix = epilogues(settings),
                                 .run = checkConvShape})
 
 GB10_CONV_PROBE(ConvSpecialValues,
                 {.about = "NaN and infinity reach just the outputs that use them, and SiLU is "
                           "accurate over its whole domain.",
                  .source = kConvSource,
-                 .matrix = specialValues(),
+                 .matrix = specialValues(settings),
                  .run = checkConvShape})
 
 GB10_CONV_PROBE(ConvEmpty, {.about = "A conv without outputs succeeds and writes nothing.",
                             .source = kConvSource,
-                            .matrix = emptySizes(),
+                            .matrix = emptySizes(settings),
                             .run = checkConvShape})
 
 GB10_CONV_PROBE(ConvStepwise,
                 {.about = "Decoding token by token gives what one prefill gives.",
                  .source = ownReference("https://github.com/ggml-org/llama.cpp/pull/9186"),
-                 .matrix = sized(roundedAndExact(kernelsOnce({"f32", "bf16"})), {4, 9}, {256}, {64},
-                                 {3}),
+                 .matrix = sized(roundedAndExact(settings, kernelsOnce(settings, {"f32", "bf16"})),
+                                 {4, 9}, {256}, {64}, {3}),
                  .run = checkStepwise})
 
 }  // namespace gb10

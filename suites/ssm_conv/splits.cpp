@@ -149,11 +149,11 @@ void checkSplit(Case& test) {
                    whole.elementBytes(), [&](size_t index) { return describePlace(shape, index); });
 }
 
-Matrix splits() {
-  const Matrix kernels =
-      roundedAndExact(convKernels({"f32", "bf16"})).where([](const Params& params) {
-        return params.is("kernel", "library") || params.is("kernel", "user");
-      });
+Matrix splits(const RunSettings& settings) {
+  const Matrix kernels = roundedAndExact(settings, convKernels(settings, {"f32", "bf16"}))
+                             .where([](const Params& params) {
+                               return params.is("kernel", "library") || params.is("kernel", "user");
+                             });
   const Matrix batches = kernels.axis("split", {"batches"});
   const Matrix packed = called(kernels.axis("split", {"packed", "drafts"}), {"final"});
   return sized(called(batches, {"final"}, {"channels", "time", "time-to-channels"}), {4}, {40},
@@ -171,7 +171,7 @@ GB10_SERVING_PROBE(ConvSplits,
                    {.about = "Any split of a sequence into prefills, steps and drafts gives one "
                              "prefill's output and state.",
                     .source = ownReference("https://github.com/vllm-project/vllm/issues/39273"),
-                    .matrix = splits(),
+                    .matrix = splits(settings),
                     .run = checkSplit})
 
 }  // namespace gb10

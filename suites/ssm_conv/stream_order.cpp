@@ -8,12 +8,13 @@ namespace {
 
 const Build kLateCopy{.file = "ssm_conv/ssm_conv_late.cu"};
 
-Matrix streamOrders() {
-  return sized(called(servingKernels(), {"apart"}, {"channels", "time", "time-to-channels"}), {4},
-               {136}, {1, 3, 24}, {2}) +
-         sized(called(servingLibraries(), {"in src"}), {4}, {136}, {1, 24}, {2}) +
+Matrix streamOrders(const RunSettings& settings) {
+  return sized(
+             called(servingKernels(settings), {"apart"}, {"channels", "time", "time-to-channels"}),
+             {4}, {136}, {1, 3, 24}, {2}) +
+         sized(called(servingLibraries(settings), {"in src"}), {4}, {136}, {1, 24}, {2}) +
          // Enough for the update in vectors, which asks for its input before it waits.
-         sized(called(servingLibraries(), {"apart"}), {4}, {1032}, {1}, {65});
+         sized(called(servingLibraries(settings), {"apart"}), {4}, {1032}, {1}, {65});
 }
 
 void checkStreamOrder(Case& test) {
@@ -41,7 +42,7 @@ GB10_BUILT_IN_SERVING_PROBE(
     ConvStreamOrder,
     {.about = "The built-in conv waits for a kernel before it that writes its input late.",
      .source = isaSynchronization("griddepcontrol"),
-     .matrix = streamOrders(),
+     .matrix = streamOrders(settings),
      .moreBuilds = std::vector{kLateCopy},
      .run = checkStreamOrder})
 

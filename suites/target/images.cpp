@@ -87,8 +87,8 @@ std::string ptxModule(PtxVersion version, Target target) {
 
 void requireJit(Case& test) {
   if (environmentFlag("CUDA_DISABLE_PTX_JIT") || environmentFlag("CUDA_DISABLE_JIT")) {
-    test.unsupported(
-        "the driver's compiler is off; unset CUDA_DISABLE_PTX_JIT and CUDA_DISABLE_JIT");
+    test.unsupported("The driver's compiler is off.",
+                     "Unset CUDA_DISABLE_PTX_JIT and CUDA_DISABLE_JIT.");
   }
 }
 
@@ -194,6 +194,8 @@ const Citation kGuide = vendorDoc(
 const Citation kReleaseNotes = isaSection("release-notes");
 
 }  // namespace
+
+GB10_SUITE(target, {.title = "Which builds load here", .place = 60})
 
 GB10_PROBE(target, Cubin,
            {.about = "The driver runs a cubin of this device's generation whose suffix allows it, "

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/cubin/device_fit.h"
+#include "fixtures/cubin/cubin.h"
 #include "fixtures/probe/probe.h"
 #include "fixtures/reference/bulk_reduction.h"
 #include "suites/common/ladder.h"
@@ -148,16 +148,21 @@ Matrix oneAllocation() { return Matrix().axis("block", {128}).axis("columns", {3
 
 }  // namespace
 
+GB10_SUITE(tcgen05, {.title = "Data-centre tensor instructions", .place = 90})
+
 GB10_PROBE(tcgen05, Tcgen05Alloc,
            {native(alloc(), "Allocations of tensor memory lie within it and do not overlap.",
-                   Matrix().axis("block", {32, 128}).axis("columns", {32, 64, 128, 256, 512}))})
+                   Matrix().axis("block", {32, 128}).axis("columns", {32, 64, 128, 256, 512}))
+                .running({"tcgen05*alloc"})})
 
 GB10_PROBE(tcgen05, Tcgen05RoundTrip,
            {native(roundTrip(), "What tcgen05.st writes to each cell, tcgen05.ld reads back.",
-                   Matrix().axis("block", {128, 256}).axis("columns", {32, 128, 512}))})
+                   Matrix().axis("block", {128, 256}).axis("columns", {32, 128, 512}))
+                .running({"tcgen05.ld", "tcgen05.st"})})
 
 GB10_PROBE(tcgen05, Tcgen05Mma,
-           {native(mma(), "tcgen05.mma leaves the exact product in tensor memory.", products())})
+           {native(mma(), "tcgen05.mma leaves the exact product in tensor memory.", products())
+                .running({"tcgen05.mma"})})
 
 GB10_PROBE(
     tcgen05, Tcgen05MmaByWgmma,

@@ -116,7 +116,7 @@ TensorLayout layoutOf(const Params& params) {
 MappedTensor::MappedTensor(Case& test, const TensorLayout& tensorLayout)
     : layout(tensorLayout),
       memory(tensorMemory(test, layout.tensorBytes())),
-      map(MapRequest::of(layout, memory.buffer.address()).encode(test)) {}
+      map(test.tensorMap(requestFor(layout, memory.buffer.address()))) {}
 
 unsigned endOfWindow(const LaunchShape& shape, unsigned bytes) {
   const unsigned window = shape.sharedBytes - kControlBytes;

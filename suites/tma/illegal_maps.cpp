@@ -5,7 +5,6 @@
 
 #include "fixtures/probe/probe.h"
 #include "suites/common/host_memory.h"
-#include "suites/tma/map_request.h"
 
 namespace gb10 {
 namespace {
@@ -113,12 +112,13 @@ void checkIllegalMap(Case& test) {
   const bool isSubByte = rule.base >= Base::kPacked;
   test.expect(isSubByte ? "illegal_packed_map" : "illegal_map");
   requireAttribute(test, CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED, "tensor maps");
-  if (isSubByte && test.device().sm() < 100) test.unsupported("Sub-byte types need sm_100.");
+  if (isSubByte && !test.target().has(kBlackwellBasics))
+    test.unsupported("Sub-byte types need sm_100.");
   const MapRequest base = legalMap(rule.base, test.output(64).address());
   const auto encodeWith = [&](int64_t value) {
     MapRequest map = base;
     rule.set(map, value);
-    map.encode(test);
+    test.tensorMap(map);
   };
 
   // Or a map that is refused for some other reason would pass.

@@ -59,7 +59,7 @@ struct Convolution {
         shape(windowShape(test, kernel, kColumns)),
         columns(columnsOf(layout, shape)),
         memory(tensorMemory(test, layout.tensor.tensorBytes())),
-        map(MapRequest::of(layout, memory.buffer.address()).encode(test)) {
+        map(test.tensorMap(requestFor(layout, memory.buffer.address()))) {
     shape.grid = static_cast<unsigned>(columns.size());
   }
 
@@ -113,6 +113,7 @@ GB10_PROBE(tma, Im2colLoad,
                      "rows and images, with zeros for the padding.",
             .source = isaSection("tensor-im2col-mode"),
             .feature = "TMA im2col",
+            .instructions = {"cp.async.bulk.tensor*im2col"},
             .matrix = ranks()
                           .axis("border", {"none", "padded", "inset"})
                           .axis("step", {1, 2})
@@ -127,6 +128,8 @@ GB10_PROBE(tma, Im2colStore,
            {.about = "A store in im2col mode scatters a column back to its pixels.",
             .source = isaSection("tensor-im2col-mode"),
             .feature = "TMA im2col",
+            .instructions = {"cp.async.bulk.tensor*im2col",
+                             "cp.async.bulk.tensor*im2col_no_offs.bulk_group"},
             .matrix = ranks().axis("border", {"none", "inset"}).axis("step", {1, 2}) + swizzles(),
             .build = im2colKernels(),
             .omittable = true,

@@ -84,7 +84,7 @@ GB10_PROBE(tma, MulticastSpeed,
             .build = multicastBuild(),
             .moreBuilds = std::vector{plainBuild()},
             .omittable = true,
-            .needsQuietHost = true,
+            .traits = {Trait::kNeedsQuietHost},
             .run = checkSpeed})
 
 }  // namespace gb10

@@ -1,9 +1,7 @@
 // Tensor maps of 4-bit and 6-bit elements. The type u8 is the control, which Hopper can run.
 #include "fixtures/probe/probe.h"
 #include "fixtures/reference/packed_copy.h"
-#include "suites/common/exploratory.h"
 #include "suites/tma/copies.h"
-#include "suites/tma/map_request.h"
 
 namespace gb10 {
 namespace {
@@ -41,14 +39,13 @@ struct PackedTensor {
   explicit PackedTensor(Case& test)
       : layout(packedLayoutOf(test.params())),
         memory(tensorMemory(test, layout.rowStride * layout.extent[1])),
-        map(MapRequest{.type = typeOf(test.params()).type,
-                       .address = memory.buffer.address(),
-                       .extent = {layout.extent[0], layout.extent[1]},
-                       .stride = {0, layout.rowStride},
-                       .box = {layout.box[0], layout.box[1]},
-                       .swizzle = static_cast<CUtensorMapSwizzle>(layout.swizzle)}
-                .encode(test)) {
-    if (!isControl(test.params()) && test.device().sm() < 100) {
+        map(test.tensorMap({.type = typeOf(test.params()).type,
+                            .address = memory.buffer.address(),
+                            .extent = {layout.extent[0], layout.extent[1]},
+                            .stride = {0, layout.rowStride},
+                            .box = {layout.box[0], layout.box[1]},
+                            .swizzle = static_cast<CUtensorMapSwizzle>(layout.swizzle)})) {
+    if (!isControl(test.params()) && !test.target().has(kBlackwellBasics)) {
       test.unsupported("The driver encodes this type, but the ISA has it only from sm_100.");
     }
   }
@@ -117,9 +114,9 @@ void checkStore(Case& test) {
 
 void checkMulticast(Case& test) {
   expectOfType(test);
-  if (!isControl(test.params()) && test.device().sm() / 10 == 12) {
+  if (!isControl(test.params()) && test.target().has(kClusterLoadRoutine)) {
     test.expect("packed_multicast_on_sm_12x");
-    requireExploratory(test, "On sm_12x the driver's routine is reported to assert on this map.");
+    test.requireExploratory("On sm_12x the driver's routine is reported to assert on this map.");
   }
   checkLoads(test, "k_tma_multicast");
 }
@@ -145,6 +142,7 @@ GB10_PROBE(tma, PackedLoad,
                      "refuses the map.",
             .source = subByteSection(),
             .feature = copyFeature,
+            .instructions = {"cp.async.bulk.tensor*shared::cta"},
             .matrix = types({"u8", "u4", "u4Padded", "u6Padded"}),
             .build = tensorKernels(),
             .omittable = true,
@@ -155,6 +153,7 @@ GB10_PROBE(tma, PackedStore,
            {.about = "4-bit and 6-bit elements are stored packed, or Hopper refuses the map.",
             .source = subByteSection(),
             .feature = copyFeature,
+            .instructions = {"cp.async.bulk.tensor*bulk_group"},
             .matrix = types({"u8", "u4", "u6Padded"}),
             .build = tensorKernels(),
             .omittable = true,
@@ -168,6 +167,7 @@ GB10_PROBE(tma, PackedMulticast,
                 [](const Params& params) {
                   return featureUnlessControl(params, "TMA multicast of sub-byte types");
                 },
+            .instructions = {"cp.async.bulk.tensor*multicast"},
             .matrix = Matrix().axis("type", {"u8", "u4", "u4Padded"}).axis("cluster", {2}),
             .build = multicastKernels(),
             .omittable = true,

@@ -4,7 +4,6 @@
 
 #include "fixtures/driver/virtual_memory.h"
 #include "fixtures/probe/probe.h"
-#include "suites/common/exploratory.h"
 #include "suites/tma/copies.h"
 #include "suites/tma/map_request.h"
 
@@ -33,12 +32,12 @@ void checkSmallTensor(Case& test) {
     GB10_CUDA(cuMemcpyHtoD, start, memory.words.data(), bytes);
   }
 
-  CUtensorMap map = MapRequest::of(layout, start).encode(test);
+  CUtensorMap map = test.tensorMap(requestFor(layout, start));
   test.measure("driver_set_bit_85", (map.opaque[1] & kSuspectBit) != 0);
   if (params.is("map", "workaround")) {
     map.opaque[1] &= ~kSuspectBit;
-  } else if (test.device().sm() >= 100) {
-    requireExploratory(test, "On Blackwell, NVIDIA says that a copy through this map may fault.");
+  } else if (test.target().has(kBlackwellBasics)) {
+    test.requireExploratory("On Blackwell, NVIDIA says that a copy through this map may fault.");
   }
 
   const Kernel kernel = test.kernel("k_tensor_load");
@@ -61,6 +60,7 @@ GB10_PROBE(tma, SmallPaddedTensor,
                   return params.is("map", "plain") ? "TMA on small padded tensors"
                                                    : "TMA on small padded tensors, bit 85 cleared";
                 },
+            .instructions = {"cp.async.bulk.tensor*shared::cta"},
             .matrix = Matrix()
                           .axis("map", {"plain", "workaround"})
                           .axis("place", {"allocation", "pageEnd"})

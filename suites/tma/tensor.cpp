@@ -81,7 +81,7 @@ void checkSwizzleAtoms(Case& test) {
   test.expect("swizzle_atoms");
   const bool stores = test.params().is("copy", "store");
   const Kernel kernel = test.kernel("k_tensor_load");
-  if (test.device().sm() < 100) {
+  if (!test.target().has(kBlackwellBasics)) {
     const MappedTensor accepted(test, layoutOf(test.params()));
     test.unsupported("The driver encodes this swizzle, but the ISA has it only from sm_100.");
   }
@@ -129,10 +129,13 @@ Matrix swizzleAtoms() {
 
 }  // namespace
 
+GB10_SUITE(tma, {.title = "Bulk and tensor copies", .place = 80})
+
 GB10_PROBE(tma, TensorLoad,
            {.about = "Boxes of tensors of one to five dimensions arrive in shared::cta.",
             .source = tensorCopySection(),
             .feature = kFeature,
+            .instructions = {"cp.async.bulk.tensor*shared::cta", "cp.async.bulk.tensor"},
             .matrix = tensors(),
             .build = tensorKernels(),
             .omittable = true,
@@ -142,6 +145,7 @@ GB10_PROBE(tma, TensorStore,
            {.about = "Boxes are written to tensors of one to five dimensions, and cut at the edge.",
             .source = tensorCopySection(),
             .feature = kFeature,
+            .instructions = {"cp.async.bulk.tensor*bulk_group", "cp.async.bulk.tensor"},
             .matrix = tensors(),
             .build = tensorKernels(),
             .omittable = true,
@@ -152,6 +156,7 @@ GB10_PROBE(
     {.about = "Boxes are reduced into a tensor with each operation and type.",
      .source = isaSection("data-movement-and-conversion-instructions-cp-reduce-async-bulk-tensor"),
      .feature = kFeature,
+     .instructions = {"cp.reduce.async.bulk.tensor"},
      .matrix = Matrix().axis("rank", {2}).axis("op", globalReductions()) +
                ranks().axis("op", {"add.u32", "max.f16"}),
      .build = tensorKernels(),
@@ -162,6 +167,7 @@ GB10_PROBE(tma, SwizzledLoad,
            {.about = "A load puts each 16 bytes where its swizzle mode says.",
             .source = isaSection("tensor-swizzling-modes"),
             .feature = kFeature,
+            .instructions = {"cp.async.bulk.tensor*shared::cta"},
             .matrix = swizzles(),
             .build = tensorKernels(),
             .omittable = true,
@@ -171,6 +177,7 @@ GB10_PROBE(tma, SwizzledStore,
            {.about = "A store takes each 16 bytes from where its swizzle mode says.",
             .source = isaSection("tensor-swizzling-modes"),
             .feature = kFeature,
+            .instructions = {"cp.async.bulk.tensor*bulk_group"},
             .matrix = swizzles(),
             .build = tensorKernels(),
             .omittable = true,
@@ -189,6 +196,7 @@ GB10_PROBE(tma, OutOfBoundsFill,
            {.about = "What a box has outside its tensor is filled with zeros or with a NaN.",
             .source = isaSection("tensor-tiled-mode"),
             .feature = kFeature,
+            .instructions = {"cp.async.bulk.tensor*shared::cta"},
             .matrix = ranks().axis("fill", {"zero", "nan"}).axis("type", {"f32"}) +
                       Matrix()
                           .axis("rank", {2})
@@ -202,6 +210,7 @@ GB10_PROBE(tma, TraversalStride,
            {.about = "A load takes every second, third or eighth element of the outer dimensions.",
             .source = isaSection("tensor-tiled-mode"),
             .feature = kFeature,
+            .instructions = {"cp.async.bulk.tensor*shared::cta"},
             .matrix = Matrix().axis("rank", {2, 3}).axis("step", {2, 3, 8}),
             .build = tensorKernels(),
             .omittable = true,
@@ -211,6 +220,7 @@ GB10_PROBE(tma, MapInGlobalMemory,
            {.about = "A tensor map works from global memory as it does from a parameter.",
             .source = tensorCopySection(),
             .feature = kFeature,
+            .instructions = {"cp.async.bulk.tensor*shared::cta"},
             .matrix = ranks(),
             .build = tensorKernels(),
             .omittable = true,

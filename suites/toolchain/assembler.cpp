@@ -1,6 +1,7 @@
 
 #include <fmt/core.h>
 
+#include "fixtures/probe/capture.h"
 #include "fixtures/probe/probe.h"
 #include "fixtures/toolchain/form_kernel.h"
 #include "fixtures/toolchain/forms.h"
@@ -21,12 +22,12 @@ Matrix againstEveryTarget(const std::vector<Value>& features) {
 }
 
 void attachToBundle(Case& test, const std::string& ptx, Target target) {
-  test.attach("source/kernel.ptx", ptx);
-  test.attach(
+  Capture(test).attach("source/kernel.ptx", ptx);
+  Capture(test).attach(
       "source/compile.sh",
       fmt::format(
           "#!/bin/sh\n# The suite used ptxas {}.\nptxas -arch={} kernel.ptx -o kernel.cubin\n",
-          chosenPtxas().release(), target.name()));
+          chosenPtxas(test.settings()).release(), target.name()));
 }
 
 /// Only a refusal that blames the target is one. An accepted module must give that target's cubin.
@@ -35,14 +36,14 @@ void observe(Case& test, const Assembly& assembly) {
   test.record("result", assembly.summary());
   switch (assembly.status) {
     case Assembly::Status::kUnknown:
-      test.unsupported(
-          fmt::format("ptxas {} is too old: {}", chosenPtxas().release(), assembly.message));
+      test.unsupported(fmt::format("ptxas {} is too old: {}",
+                                   chosenPtxas(test.settings()).release(), assembly.message));
     case Assembly::Status::kRefused:
       test.record("message", assembly.message);
       test.refused(assembly.message);
     case Assembly::Status::kBroken:
       test.mismatch(fmt::format("broken probe: ptxas {} failed, and not for the target: {}",
-                                chosenPtxas().release(), assembly.message));
+                                chosenPtxas(test.settings()).release(), assembly.message));
       return;
     case Assembly::Status::kAccepted: break;
   }
@@ -59,8 +60,8 @@ void observe(Case& test, const Assembly& assembly) {
 
 const Form& formOf(const Params& params) { return formNamed(params.text("feature")); }
 
-Assembly assembleForm(const Params& params) {
-  return formOf(params).assemble(chosenPtxas(), targetOf(params));
+Assembly assembleForm(const Params& params, const RunSettings& settings) {
+  return formOf(params).assemble(chosenPtxas(settings), targetOf(params));
 }
 
 Matrix formMatrix() {
@@ -81,7 +82,7 @@ void checkForm(Case& test) {
   test.record("isa_allows", form.isAllowedOn(target));
   test.record("ptx_version", form.versionFor(target).name());
   attachToBundle(test, form.moduleFor(target), target);
-  observe(test, assembleForm(test.params()));
+  observe(test, assembleForm(test.params(), test.settings()));
 }
 
 Target writtenFor(const Params& params) {
@@ -93,8 +94,8 @@ std::string moduleFor(Target written) {
          kernelAround("add.s32 %r0, %r1, %r2;");
 }
 
-Assembly assembleForOtherTarget(const Params& params) {
-  return chosenPtxas().assemble(moduleFor(writtenFor(params)), targetOf(params));
+Assembly assembleForOtherTarget(const Params& params, const RunSettings& settings) {
+  return chosenPtxas(settings).assemble(moduleFor(writtenFor(params)), targetOf(params));
 }
 
 Matrix ptxTargetMatrix() {
@@ -112,10 +113,14 @@ void checkPtxTarget(Case& test) {
   if (written.suffix == Target::Suffix::kFamily) target = Target::nativeTo(target.sm);
   test.expect(target.provides(written) ? "ptx_fits_target" : "ptx_misfits_target");
   attachToBundle(test, moduleFor(written), targetOf(test.params()));
-  observe(test, assembleForOtherTarget(test.params()));
+  observe(test, assembleForOtherTarget(test.params(), test.settings()));
 }
 
 }  // namespace
+
+GB10_SUITE(toolchain, {.title = "What the assembler accepts",
+                       .place = 50,
+                       .traits = {Trait::kInstructionChart, Trait::kUsesPtxas}})
 
 GB10_PROBE(toolchain, Instruction,
            {.about = "ptxas takes an instruction on the targets that the PTX ISA lists, and "
@@ -123,7 +128,8 @@ GB10_PROBE(toolchain, Instruction,
             .source = isaSection("instruction-set"),
             .matrix = formMatrix(),
             .needsGpu = false,
-            .warm = [](const Params& params, Target) { assembleForm(params); },
+            .warm = [](const Params& params, Target,
+                       const RunSettings& ofRun) { assembleForm(params, ofRun); },
             .run = checkForm})
 
 GB10_PROBE(
@@ -132,7 +138,8 @@ GB10_PROBE(
      .source = isaSection("ptx-module-directives-target"),
      .matrix = ptxTargetMatrix(),
      .needsGpu = false,
-     .warm = [](const Params& params, Target) { assembleForOtherTarget(params); },
+     .warm = [](const Params& params, Target,
+                const RunSettings& ofRun) { assembleForOtherTarget(params, ofRun); },
      .run = checkPtxTarget})
 
 }  // namespace gb10

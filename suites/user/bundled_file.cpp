@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "fixtures/probe/capture.h"
 #include "fixtures/probe/capture_layout.h"
 #include "fixtures/probe_file/axes.h"
 #include "fixtures/toolchain/source.h"
@@ -38,7 +39,8 @@ class FileCopier {
       const std::string name = capture::fileOfImage(sha256(image), looksLikeCubin(image));
       keys["source"] = name;
       if (program.triton)
-        test_.attach(Path(name).replace_extension(".json").string(), program.triton->publicText);
+        Capture(test_).attach(Path(name).replace_extension(".json").string(),
+                              program.triton->publicText);
       return;
     }
     const Source& source = program.build.source();
@@ -73,7 +75,7 @@ class FileCopier {
                                                  path.extension() == ".npy" ? ".npy" : ".bin"));
     const ByteView bytes = file_.files().bytes(path);
     if (isNew && (dataBytes_ += bytes.size()) <= capture::kMostDataBytes)
-      test_.attach(known->second, asText(bytes));
+      Capture(test_).attach(known->second, asText(bytes));
     return known->second;
   }
 
@@ -114,7 +116,7 @@ class FileCopier {
 }  // namespace
 
 void attachProbeFile(Case& test, ProbeFile& file) {
-  test.attach(capture::kProbeFile, FileCopier(test, file).text());
+  Capture(test).attach(capture::kProbeFile, FileCopier(test, file).text());
 }
 
 }  // namespace gb10::probe_file

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "fixtures/probe/capture.h"
 #include "fixtures/probe/capture_layout.h"
 #include "fixtures/probe_file/page_edges.h"
 #include "reports/render/escape.h"
@@ -73,7 +74,7 @@ class ProgramWriter {
   std::string attach(const UserBuffer& buffer, const Contents& contents, const std::string& name) {
     if (!contents) return "nullptr";
     const std::string path = fmt::format("{}/{}.bin", capture::kData, name);
-    test_.attach(path, asText(buffer.bytesOf(contents)));
+    Capture(test_).attach(path, asText(buffer.bytesOf(contents)));
     return '"' + path + '"';
   }
 
@@ -124,11 +125,11 @@ uint64_t dataBytesOf(const std::vector<UserBuffer>& buffers) {
 void describeProgram(Case& test, ProbeFile& file, const Subject& subject,
                      const std::optional<Subject>& reference) {
   // The suite would not launch it, and its recorded calls stop where it does.
-  if (subject.image->foreign && !runSettings().exploratory) return;
+  if (subject.image->foreign && !test.settings().exploratory) return;
   const Invocation invocation =
       invocationOf(test, file, subject, reference, mostSharedBytesOnRecord(test, subject));
   if (dataBytesOf(invocation.buffers) > capture::kMostDataBytes) {
-    return test.describeProgram(
+    return Capture(test).describeProgram(
         {}, fmt::format("the case has more than {} MiB of data", capture::kMostDataBytes >> 20));
   }
   ProgramWriter writer(test, invocation);
@@ -148,7 +149,7 @@ void describeProgram(Case& test, ProbeFile& file, const Subject& subject,
                placement.buffer, placement.endsAtEdge, placement.gapBytes, placement.alignment);
     writer.add("runKernel();\n  buffers.check();");
   }
-  test.describeProgram(writer.steps());
+  Capture(test).describeProgram(writer.steps());
 }
 
 }  // namespace gb10::probe_file

@@ -1,5 +1,6 @@
 #include "suites/user/device_buffers.h"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -52,16 +53,16 @@ void DeviceBuffers::place(const Placement& placement) {
 }
 
 Argument DeviceBuffers::encode(const TensorMap& map) {
-  test_.enter(Stage::kConfigure);
-  // The driver wants an array of strides even where a tensor has none.
-  std::vector<cuuint64_t> strides = map.strides;
-  strides.push_back(0);
-  CUtensorMap encoded{};
-  GB10_CUDA(cuTensorMapEncodeTiled, &encoded, map.type, map.dims.size(),
-            reinterpret_cast<void*>(addressOf(map.buffer)), map.dims.data(), strides.data(),
-            map.box.data(), map.elementStrides.data(), CU_TENSOR_MAP_INTERLEAVE_NONE, map.swizzle,
-            CU_TENSOR_MAP_L2_PROMOTION_NONE, map.fill);
-  return encoded;
+  MapRequest request{.type = map.type,
+                     .rank = static_cast<unsigned>(map.dims.size()),
+                     .address = addressOf(map.buffer),
+                     .swizzle = map.swizzle,
+                     .nanFill = map.fill != CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE};
+  std::ranges::copy(map.dims, request.extent.begin());
+  std::ranges::copy(map.strides, request.stride.begin() + 1);
+  std::ranges::copy(map.box, request.box.begin());
+  std::ranges::copy(map.elementStrides, request.step.begin());
+  return test_.tensorMap(request);
 }
 
 std::vector<Argument> DeviceBuffers::argumentsOf(const KernelCall& call) {

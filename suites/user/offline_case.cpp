@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include "fixtures/cubin/device_fit.h"
 #include "fixtures/cubin/ptx.h"
 #include "fixtures/golden/launch_rules.h"
-#include "fixtures/toolchain/ptxas.h"
+#include "fixtures/probe/capture.h"
+#include "suites/common/chosen_ptxas.h"
 #include "suites/user/bundled_case.h"
 #include "suites/user/run_case.h"
 #include "support/error.h"
@@ -34,24 +34,22 @@ class Forecast {
       if (assembled != nullptr) kernel.registers = assembled->registers;
     }
     test_.enter(Stage::kFunction);
-    if (const auto why = whyLookupIsRefused(kernel, sm_)) refuse(Stage::kFunction, *why);
+    if (const auto why = rules_.whyLookupIsRefused(kernel)) refuse(Stage::kFunction, *why);
     return kernel;
   }
 
   void launch(const KernelInfo& kernel, const LaunchShape& shape) {
-    static const LaunchRules rules = LaunchRules::of(sm_);
     test_.enter(Stage::kConfigure);
-    if (const auto refusal = rules.refusalOfSharedMemory(kernel, shape.sharedBytes))
+    if (const auto refusal = rules_.refusalOfSharedMemory(kernel, shape.sharedBytes))
       refuse(Stage::kConfigure, refusal->reason, refusal->errorName());
     test_.enter(Stage::kLaunch);
     const PlannedLaunch planned{shape.grid, shape.block, shape.cluster, shape.sharedBytes,
                                 shape.cooperative};
     const unsigned largest =
         shape.nonPortableCluster ? kLargestCluster : LaunchRules::kPortableCluster;
-    if (const auto refusal = rules.refusalOf(kernel, planned, largest))
+    if (const auto refusal = rules_.refusalOf(kernel, planned, largest))
       refuse(Stage::kLaunch, refusal->reason, refusal->errorName());
-    if (kernel.usesTcgen05 && !hasTcgen05(sm_))
-      refuse(Stage::kLaunch, "it uses tcgen05, which the PTX ISA does not give that target");
+    if (const auto why = rules_.whyInstructionsAreForeign(kernel)) refuse(Stage::kLaunch, *why);
     if (clusterOf(kernel, planned).count() > LaunchRules::kPortableCluster)
       test_.unsupported("Only the GPU can tell whether it takes a cluster of more than 8 blocks.");
     if (kernel.stub == KernelInfo::Stub::kTrap && expected_.outcome == Outcome::kOk)
@@ -63,7 +61,7 @@ class Forecast {
   const CubinInfo& assemble(const Image& image) {
     const std::string ptx(asText(image.bytes));
     if (const auto why = whyPtxIsRefused(readPtx(ptx).target, sm_)) refuse(Stage::kLoad, *why);
-    static const Ptxas assembler(runSettings().ptxas);
+    const Ptxas& assembler = chosenPtxas(test_.settings());
     const Assembly assembly = assembler.assemble(ptx, Target::nativeTo(sm_));
     if (assembly.status != Assembly::Status::kAccepted) refuse(Stage::kLoad, assembly.message);
     static Memo<Image> cubins;
@@ -90,6 +88,7 @@ class Forecast {
   Case& test_;
   const Expectation& expected_;
   int sm_;
+  const LaunchRules& rules_ = LaunchRules::of(sm_);
 };
 
 }  // namespace
@@ -105,7 +104,7 @@ void checkOffline(Case& test, ProbeFile& file) {
     expected.stage = Stage::kLaunch;
   }
   test.expect(expected);
-  if (test.isCaptured()) attachProbeFile(test, file);
+  if (Capture(test).isOn()) attachProbeFile(test, file);
 
   const Subject subject = subjectOf(test, file);
   if (asksTheDriver) return test.record("not_checked", "the refusal, which needs the driver");

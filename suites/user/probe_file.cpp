@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "fixtures/probe/selection.h"
+#include "fixtures/probe/spec.h"
 #include "fixtures/probe_file/probe_set.h"
 #include "suites/user/run_case.h"
 #include "support/redaction.h"
@@ -16,14 +16,15 @@ using probe_file::ProbeFile;
 /// A file is read when one of its probes is first needed.
 class UserProbes {
  public:
-  explicit UserProbes(probe_file::NamedProbeFile named) : named_(std::move(named)) {}
+  UserProbes(probe_file::NamedProbeFile named, const RunSettings& settings)
+      : named_(std::move(named)), settings_(settings) {}
 
   ProbeSpec imageProbe() {
     ProbeSpec spec = commonSpec(
         "A probe file's kernel compiles, and its case fits the target's rules and limits.");
     spec.needsGpu = false;
     // With a GPU, the file's own cases go through the same stages.
-    spec.matrix = runSettings().offline ? file().matrix() : Matrix(std::vector<Matrix::Point>());
+    spec.matrix = settings_.offline ? file().matrix() : Matrix(std::vector<Matrix::Point>());
     spec.run = [this](Case& test) { checkOffline(test, file()); };
     return spec;
   }
@@ -34,14 +35,14 @@ class UserProbes {
     spec.matrix = file().cases();
     spec.moreBuilds = [this](const Params& params) { return buildsOf(params); };
     spec.risky = true;
-    spec.inputs = [this] { return file().inputs(Target::parse(runSettings().target)); };
+    spec.inputs = [this] { return file().inputs(Target::parse(settings_.target)); };
     spec.run = [this](Case& test) { runUserCase(test, file()); };
     return spec;
   }
 
  private:
   ProbeFile& file() {
-    if (!file_) file_.emplace(named_.path, runSettings().seed);
+    if (!file_) file_.emplace(named_.path, settings_.seed);
     return *file_;
   }
 
@@ -49,8 +50,7 @@ class UserProbes {
     return {.about = std::move(about),
             .source = {Basis::kUser, "docs/probe-files.md"},
             .whyNotOmittable = "The kernel is the user's.",
-            .audience = Audience::kProbeFile,
-            .validate = [this] { validate(file(), Target::parse(runSettings().target)); }};
+            .validate = [this] { validate(file(), Target::parse(settings_.target)); }};
   }
 
   /// What must compile. The core gives each a case of its own, and compiles them ahead.
@@ -68,23 +68,25 @@ class UserProbes {
   }
 
   probe_file::NamedProbeFile named_;
+  const RunSettings& settings_;
   std::optional<ProbeFile> file_;
 };
 
-void addProbesOfFiles() {
-  for (const probe_file::NamedProbeFile& named : probe_file::findProbeFiles(runSettings().probes)) {
-    const auto made = std::make_shared<UserProbes>(named);
-    const auto add = [&](const char* kind, std::function<ProbeSpec()> describe) {
-      probes()
-          .emplace_back("user", kind + named.name, std::move(describe), SourceLine::here())
-          .isLate = true;
-    };
-    add("Image", [made] { return made->imageProbe(); });
-    add("File", [made] { return made->fileProbe(); });
+std::vector<ProbeDeclaration> probesOfFiles(const RunSettings& settings) {
+  std::vector<ProbeDeclaration> probes;
+  for (const probe_file::NamedProbeFile& named : probe_file::findProbeFiles(settings.probes)) {
+    const auto made = std::make_shared<UserProbes>(named, settings);
+    probes.push_back({"Image" + named.name,
+                      [made](const RunSettings&) { return made->imageProbe(); },
+                      SourceLine::here()});
+    probes.push_back({"File" + named.name, [made](const RunSettings&) { return made->fileProbe(); },
+                      SourceLine::here()});
   }
+  return probes;
 }
 
-const auto& kAdded = lateProbeMakers().emplace_back(addProbesOfFiles);
-
 }  // namespace
+
+GB10_SUITE(user, {.title = "Your own probe files", .place = 1000, .probesOfFiles = probesOfFiles})
+
 }  // namespace gb10

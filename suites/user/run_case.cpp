@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "fixtures/probe/capture.h"
 #include "fixtures/probe_file/mismatch.h"
 #include "suites/user/bundled_case.h"
 #include "suites/user/device_buffers.h"
@@ -71,10 +72,11 @@ void launchAtEdge(Case& test, const Kernel& kernel, const Invocation& invocation
     }
     if (placement.alignment == kUsualAlignment)
       throw DriverError("cuCtxSynchronize", error.code(), "with " + where);
-    test.unsupportedAfterFault(fmt::format(
-        "With {}, and so aligned to {} bytes, the kernel gave {}. Nothing was found before that. "
-        "Give that buffer the \"align\" that the kernel needs, so that the check can finish.",
-        where, placement.alignment, errorName(error.code())));
+    test.unsupportedAfterFault(
+        fmt::format("With {}, and so aligned to {} bytes, the kernel gave {}. Nothing was found "
+                    "before that.",
+                    where, placement.alignment, errorName(error.code())),
+        "Give that buffer the \"align\" that the kernel needs, so that the check can finish.");
   }
 }
 
@@ -84,11 +86,11 @@ void runUserCase(Case& test, ProbeFile& file) {
   const Params& params = test.point().params;
   const Expectation expectation = file.expectation(params);
   test.expect(expectation);
-  if (test.isCaptured()) attachProbeFile(test, file);
+  if (Capture(test).isOn()) attachProbeFile(test, file);
 
   const Subject subject = subjectOf(test, file);
   const std::optional<Subject> reference = referenceOf(test, file);
-  if (test.isCaptured()) describeProgram(test, file, subject, reference);
+  if (Capture(test).isOn()) describeProgram(test, file, subject, reference);
 
   const Kernel kernel = test.kernel(subject.image, subject.info().name);
   const unsigned staticBytes = kernel.function->attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);

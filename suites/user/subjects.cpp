@@ -1,7 +1,7 @@
 #include "suites/user/subjects.h"
 
 #include "fixtures/cubin/ptx.h"
-#include "fixtures/golden/shared_memory.h"
+#include "fixtures/golden/launch_rules.h"
 #include "fixtures/toolchain/nvrtc.h"
 
 namespace gb10::probe_file {
@@ -53,8 +53,7 @@ Invocation invocationOf(Case& test, ProbeFile& file, const Subject& subject,
 }
 
 unsigned mostSharedBytesOnRecord(const Case& test, const Subject& subject) {
-  static const SharedMemoryLimits limits = SharedMemoryLimits::of(test.target().sm);
-  const uint64_t most = limits.withOptIn.value_or(limits.withoutOptIn);
+  const uint64_t most = LaunchRules::of(test.target().sm).mostSharedBytes();
   return most - std::min(most, subject.info().staticSharedBytes);
 }
 

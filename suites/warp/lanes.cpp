@@ -99,10 +99,13 @@ void checkBarrierReduction(Case& test) {
 
 }  // namespace
 
+GB10_SUITE(warp, {.title = "Threads that work together", .place = 100})
+
 GB10_PROBE(warp, Shuffle,
            {.about = "shfl.sync gives each lane the value and predicate that its operands select.",
             .source = isaSection("data-movement-and-conversion-instructions-shfl-sync"),
             .feature = "warp shuffle, vote, match and elect",
+            .opcode = "shfl",
             .matrix = Matrix()
                           .axis("form", {"up", "down", "bfly", "idx"})
                           .axis("width", {32, 16, 8, 2})
@@ -120,6 +123,7 @@ GB10_PROBE(warp, Vote,
            {.about = "vote.sync combines the predicates of the members alone.",
             .source = isaSynchronization("vote-sync"),
             .feature = "warp shuffle, vote, match and elect",
+            .opcode = "vote",
             .matrix = groupings(Matrix().axis("form", {"all", "any", "uni", "ballot"})),
             .build = lanesBuild(),
             .omittable = true,
@@ -129,6 +133,7 @@ GB10_PROBE(warp, Match,
            {.about = "match.sync finds the members with equal values, down to one bit of 64.",
             .source = isaSynchronization("match-sync"),
             .feature = "warp shuffle, vote, match and elect",
+            .opcode = "match",
             .matrix = groupings(Matrix().axis("form",
                                               {"any.b32", "any.b64", "all.b32", "all.b64"})),
             .build = lanesBuild(),
@@ -139,6 +144,7 @@ GB10_PROBE(warp, Elect,
            {.about = "elect.sync picks one member, tells all of them, and always picks the same.",
             .source = isaSynchronization("elect-sync"),
             .feature = "warp shuffle, vote, match and elect",
+            .instructions = {"elect"},
             .matrix = Matrix()
                           .axis("members", {"all", "halves", "alternate", "scattered"})
                           .axis("block", {32, 256}),
@@ -150,6 +156,7 @@ GB10_PROBE(warp, Redux,
            {.about = "redux.sync reduces the members' integers.",
             .source = isaSynchronization("redux-sync"),
             .feature = "redux (integer)",
+            .opcode = "redux",
             .matrix = groupings(Matrix().axis("form", {"add.u32", "add.s32", "min.u32", "min.s32",
                                                        "max.u32", "max.s32", "and.b32", "or.b32",
                                                        "xor.b32"})),
@@ -161,6 +168,7 @@ GB10_PROBE(warp, ReduxF32,
            {.about = "redux.sync finds the least or greatest f32, and passes over NaN.",
             .source = isaSynchronization("redux-sync"),
             .feature = "redux (f32)",
+            .opcode = "redux",
             .matrix = Matrix()
                           .axis("form", {"min.f32", "max.f32"})
                           .axis("members", {"all", "scattered"})
@@ -175,6 +183,7 @@ GB10_PROBE(warp, Movmatrix,
            {.about = "movmatrix transposes an 8x8 matrix that a warp holds in registers.",
             .source = isaSection("warp-level-matrix-instructions-movmatrix"),
             .feature = "ldmatrix and stmatrix (b16)",
+            .instructions = {"movmatrix"},
             .matrix = Matrix().axis("block", {32, 1024}),
             .build = lanesBuild(),
             .omittable = true,
@@ -184,6 +193,7 @@ GB10_PROBE(warp, BarrierReduction,
            {.about = "barrier.red counts or combines the predicates of a whole block.",
             .source = isaSynchronization("bar"),
             .feature = "named barriers",
+            .instructions = {"barrier.red", "bar.red"},
             .matrix = Matrix().axis("form", {"popc", "and", "or"}).axis("block", {32, 96, 1024}),
             .build = lanesBuild(),
             .omittable = true,

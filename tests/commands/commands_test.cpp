@@ -36,7 +36,7 @@ class Commands : public testing::Test {
 };
 
 TEST_F(Commands, BadOptionsAreRefusedByName) {
-  expectExit({"run", "--suite", "lunch"}, 2, "no suite 'lunch'. There are: launch");
+  expectExit({"run", "--suite", "lunch"}, 2, "no suite 'lunch'. There are: cluster, ");
   expectExit({"run", "--suite", "launch", "--filter", "nothing*"}, 2, "select no case");
   expectExit({"run", "--seed", "12x"}, 2, "--seed");
   expectExit({"run", "--timeout", "0"}, 2, "--timeout");
@@ -131,7 +131,7 @@ TEST_F(Commands, LoadPrintsReceiptsAndWordsOnStandardError) {
       {"load", "k.cubin", "k_baseline", "4", "3", "2", "0x4000"}, 0,
       "\n# out[0..7]: 00000001 00000003 00000005 00000007 00000000 00000000 00000000 00000000\n");
   EXPECT_EQ(last.output, "");
-  EXPECT_THAT(last.errors, testing::ContainsRegex(R"(\[cuLaunchKernel\] +CUDA_SUCCESS)"));
+  EXPECT_THAT(last.errors, testing::ContainsRegex(R"(\[cuLaunchKernelEx\] +CUDA_SUCCESS)"));
   EXPECT_THAT(box.read("stand-in-log"), HasSubstr("grid 6 block 4 cluster 2 shared 16384"));
 }
 

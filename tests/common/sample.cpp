@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "reports/from_json.h"
 #include "support/process.h"
 
 namespace gb10 {
@@ -21,20 +22,21 @@ CaseResult sampleCase(const std::string& suite, const std::string& probe, const 
       .suite = suite,
       .probe = probe,
       .params = std::move(params),
+      .isUsers = suite == "user",
       .stage = Stage::kCompare,
       .outcome = Outcome::kOk,
       .verdict = Verdict::kPass,
       .durationMs = 0.25,
       .expectation = Expectation{.basis = Basis::kVendorDoc, .source = "https://example.com/isa"},
-      .receipts = {"cuLaunchKernelEx: CUDA_SUCCESS", "cuCtxSynchronize: CUDA_SUCCESS"}};
+      .driverCalls = {"cuLaunchKernelEx: CUDA_SUCCESS", "cuCtxSynchronize: CUDA_SUCCESS"}};
 }
 
 Report sampleReport(size_t count) {
   Report report{.toolVersion = "0.1.0", .startedAt = "2026-01-31T09:00:00Z", .durationMs = 1500};
   report.environment["device"] = {{"name", "Sample GPU"}, {"compute_capability", "12.1"}};
   report.environment["driver"] = {{"version", "580.95.05"}};
-  report.probes["launch/Shape"] = {"Every thread knows its place.", "https://example.com/isa",
-                                   true};
+  report.probes["launch/Shape"] = {
+      "Every thread knows its place.", "https://example.com/isa", true, {Trait::kLaunchChart}};
   for (size_t index = 0; index < count; ++index) {
     const Fields params = {{"block", 32 * (1 + index % 32)},
                            {"cluster", index / 32 % 9},
@@ -46,8 +48,16 @@ Report sampleReport(size_t count) {
   return report;
 }
 
+void describeProbes(Report& report) {
+  const JsonReader bare =
+      JsonReader::parse(R"({"about": "", "source": "", "needs_gpu": true})", "");
+  for (const CaseResult& result : report.cases)
+    report.probes.try_emplace(result.fullProbeName(), readProbeInfo(result.fullProbeName(), bare));
+}
+
 void makeFail(CaseResult& result, Outcome outcome, const std::string& reason) {
   result.verdict = Verdict::kFail;
+  result.cause = Cause::kUnexpected;
   result.outcome = outcome;
   result.reason = reason;
   if (outcome == Outcome::kRefused) {
@@ -57,7 +67,8 @@ void makeFail(CaseResult& result, Outcome outcome, const std::string& reason) {
 }
 
 void plantEverywhere(Report& report, const std::string& text) {
-  report.toolVersion = report.startedAt = report.stopReason = report.settings.filter = text;
+  report.toolVersion = report.startedAt = report.stopReason = report.stopAdvice =
+      report.settings.filter = text;
   report.environment["device"].set("name", text);
   report.environment[text] = {{text, text}};
   report.images[text] = {.sha256 = text,
@@ -67,12 +78,15 @@ void plantEverywhere(Report& report, const std::string& text) {
                          .changes = {{0, text, text, text}}};
   for (CaseResult& result : report.cases) {
     result.id += text;
-    result.probe = result.feature = result.reason = result.launch = result.cudaError = text;
+    const Traits traits = report.probeOf(result).traits;
+    result.probe = result.feature = result.reason = result.gist = result.launch = result.cudaError =
+        text;
+    result.advice = {text};
     result.params.set(text, text);
     result.records.set(text, text);
-    result.receipts = result.images = {text};
+    result.driverCalls = result.images = {text};
     result.expectation->source = text;
-    report.probes[result.suite + '/' + text] = {text, text};
+    report.probes[result.suite + '/' + text] = {text, text, true, traits, text, {text}, text};
   }
   report.cases.back().suite = text;
 }

@@ -13,6 +13,9 @@ CaseResult sampleCase(const std::string& suite, const std::string& probe, const 
 /// A made-up run on "Sample GPU" with `count` passing cases of launch/Shape.
 Report sampleReport(size_t count);
 
+/// Describes the probes of the report's cases, with the traits that they had in release 0.2.0.
+void describeProbes(Report& report);
+
 void makeFail(CaseResult& result, Outcome outcome = Outcome::kWrongOutput,
               const std::string& reason = "word 3 is 0, not 7");
 

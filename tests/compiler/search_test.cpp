@@ -2,7 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include "fixtures/verdict/errata.h"
 #include "suites/compiler/generator/listing.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -124,10 +123,9 @@ TEST(Triggers, LookAtTheValuesOfTheWrongThread) {
     EXPECT_THROW(StatementPattern{wrong}, InputError) << wrong;
 }
 
-TEST(KnownFaults, EachIsAnErratumAndTakesItsOwnExample) {
+TEST(KnownFaults, EachTakesItsOwnExample) {
   EXPECT_GE(knownFaults().size(), 4);
   for (const KnownFault& fault : knownFaults()) {
-    EXPECT_EQ(std::ranges::count(Errata::shipped().all(), fault.id, &Erratum::id), 1) << fault.id;
     EXPECT_TRUE(fault.blame(fault.example, 0)) << fault.id;
   }
 }

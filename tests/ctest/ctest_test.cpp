@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "reports/report_file.h"
+#include "support/json_reader.h"
 #include "tests/common/runs.h"
 
 namespace gb10 {
@@ -39,6 +40,18 @@ TEST_F(Ctest, MergesWhatWasSelectedWhateverGoogleTestsVariablesSay) {
   EXPECT_EQ(report().settings.ctestSelection, "-R launch/(Baseline|Kernels)");
   EXPECT_EQ(report().environment.at("device").text("compute_capability"), "12.1");
   EXPECT_EQ(schemaErrors(box.path("folder/reports/report.json")), "");
+}
+
+TEST_F(Ctest, RunsNothingBesideAProbeThatNeedsAQuietHost) {
+  ASSERT_EQ(ctest({"--show-only=json-v1"}), 0);
+  std::set<std::string> alone;
+  for (const JsonReader& entry : JsonReader::parse(last.output, "ctest").at("tests").items()) {
+    for (const JsonReader& property : entry.at("properties").items()) {
+      if (property.at("name").text() == "RUN_SERIAL") alone.insert(entry.at("name").text());
+    }
+  }
+  EXPECT_THAT(alone, testing::IsSupersetOf({"health/Bandwidth", "memory/CpuMessagePassing"}));
+  EXPECT_FALSE(alone.contains("launch/Baseline"));
 }
 
 TEST_F(Ctest, FailsOnTheToolkitsStub) {

@@ -1,10 +1,9 @@
 #include <gmock/gmock.h>
 
 #include "fixtures/cubin/cubin.h"
-#include "fixtures/cubin/device_fit.h"
 #include "fixtures/cubin/ptx.h"
 #include "fixtures/golden/golden_device.h"
-#include "fixtures/golden/shared_memory.h"
+#include "fixtures/golden/launch_rules.h"
 #include "support/error.h"
 #include "tests/common/toolkit_sandbox.h"
 
@@ -145,7 +144,7 @@ TEST(DeviceFit, HoldsAKernelToTheLimitsThatAGb10Printed) {
   const unsigned threads = limit("MAX_THREADS_PER_BLOCK");
   const unsigned registers = limit("MAX_REGISTERS_PER_BLOCK") / threads;
   const auto passed = [&](const KernelInfo& kernel) {
-    return limitsPassed(kernel, gb10.sm, SharedMemoryLimits::of(gb10.sm).withOptIn);
+    return LaunchRules::of(gb10.sm).limitsPassed(kernel);
   };
 
   EXPECT_THAT(passed({.registers = registers,
@@ -157,7 +156,7 @@ TEST(DeviceFit, HoldsAKernelToTheLimitsThatAGb10Printed) {
   EXPECT_THAT(passed({.requiredCluster = Shape{3, 3, 1}}), ElementsAre(HasSubstr("9 blocks")));
   EXPECT_THAT(passed({.requiredBlock = Shape{threads + 1, 1, 1}}), ElementsAre(HasSubstr("1025")));
   EXPECT_THAT(passed({.registers = registers + 1, .requiredBlock = Shape{threads, 1, 1}}),
-              ElementsAre(HasSubstr("73728 registers")));
+              ElementsAre(HasSubstr("at 65 registers each, 896 fit")));
   EXPECT_THAT(passed({.usesTcgen05 = true}), ElementsAre(HasSubstr("tcgen05")));
 }
 

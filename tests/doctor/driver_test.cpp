@@ -29,7 +29,7 @@ class Driver : public Machine {
     EXPECT_EQ(last.status.code, 1);
     EXPECT_THAT(firstFinding("remedy"), HasSubstr(remedy));
     Report report = run(3);
-    EXPECT_THAT(report.stopReason, HasSubstr(remedy));
+    EXPECT_THAT(report.stopAdvice, HasSubstr(remedy));
     EXPECT_EQ(schemaErrors(box.path("report.json")), "");
     return report;
   }
@@ -83,7 +83,7 @@ TEST_F(Driver, CtestsReportHasTheRemedyAndTheVersionsToo) {
   ASSERT_EQ(box.cts({"ctest-dir", "folder"}).status.code, 0);
   EXPECT_NE(box.run({"ctest", "--test-dir", "folder", "-R", "launch/Baseline"}).status.code, 0);
   const Report report = readReport(box.path("folder/reports/report.json"));
-  EXPECT_THAT(report.stopReason, HasSubstr("reboot"));
+  EXPECT_THAT(report.stopAdvice, HasSubstr("reboot"));
   EXPECT_EQ(factOf(report.environment, "driver", "version"), "580.0.0");
   EXPECT_EQ(factOf(report.environment, "firmware", "kernel_module"), "575.64.03");
 }
@@ -92,7 +92,8 @@ TEST_F(Driver, TheStubIsNamedAndItsRemedyWorks) {
   const Path stub = findInToolkit("lib64/stubs/libcuda.so");
   if (stub.empty()) GTEST_SKIP() << "The toolkit has no stub.";
   const std::string without = loadAsDriver(stub, "stubs/libcuda.so");
-  const Report report = expectRemedy("only for linking. Take its folder out of LD_LIBRARY_PATH");
+  const Report report = expectRemedy("Take its folder out of LD_LIBRARY_PATH");
+  EXPECT_THAT(report.stopReason, HasSubstr("only for linking"));
   EXPECT_EQ(answer().at("libcuda").textOr("kind"), "stub");
   // The kernel module's version is not the stub's.
   EXPECT_EQ(factOf(report.environment, "driver", "version"), "unknown");
@@ -103,7 +104,8 @@ TEST_F(Driver, TheStubIsNamedAndItsRemedyWorks) {
 TEST_F(Driver, AWrongVisibleDevicesIsNamedAndItsRemediesWork) {
   useDriver("visible=yes");
   variable("CUDA_VISIBLE_DEVICES") = "1";
-  const Report report = expectRemedy("CUDA_VISIBLE_DEVICES is '1'");
+  const Report report = expectRemedy("Unset it");
+  EXPECT_THAT(report.stopReason, HasSubstr("CUDA_VISIBLE_DEVICES is '1'"));
   EXPECT_EQ(factOf(report.environment, "driver", "version"), "580.0.0");
   variable("CUDA_VISIBLE_DEVICES") = "0";
   EXPECT_THAT(findings(), IsEmpty());
@@ -115,7 +117,7 @@ TEST_F(Driver, AGpuHiddenOnPurposeIsNoProblemAndNoPass) {
   useDriver("visible=yes");
   variable("CUDA_VISIBLE_DEVICES") = "";
   EXPECT_THAT(findings(), ElementsAre("note no_gpu"));
-  EXPECT_THAT(firstFinding("remedy"), HasSubstr("hides every GPU"));
+  EXPECT_THAT(firstFinding("text"), HasSubstr("hides every GPU"));
   EXPECT_EQ(last.status.code, 3);
 }
 
@@ -128,7 +130,8 @@ TEST_F(Driver, TheUsersTextStaysTextAndAUuidStaysPrivate) {
 
 TEST_F(Driver, LackOfMemoryBlamesThePageCacheOnlyOnAnIntegratedGpu) {
   useDriver("cuDevicePrimaryCtxRetain=2");
-  const Report report = expectRemedy("GiB is page cache");
+  const Report report = expectRemedy("the programs that hold");
+  EXPECT_THAT(report.stopReason, HasSubstr("GiB is page cache"));
   EXPECT_EQ(factOf(report.environment, "driver", "version"), "580.0.0");
   useDriver("cuDevicePrimaryCtxRetain=2,free=1");
   EXPECT_THAT(expectRemedy("Stop the programs").stopReason, Not(HasSubstr("cache")));
@@ -138,7 +141,7 @@ TEST_F(Driver, OneThatIsReplacedDuringARunDoesNotPassForTheFirst) {
   // The third start is that of the worker after the fault: the second checks the GPU.
   useDriver("block33=fault,upgrade=3");
   const Report report = run(3);
-  EXPECT_THAT(report.stopReason, HasSubstr("reboot"));
+  EXPECT_THAT(report.stopAdvice, HasSubstr("reboot"));
   EXPECT_EQ(factOf(report.environment, "driver", "api_version"), "13.0");
 }
 
@@ -181,7 +184,8 @@ TEST(StartAdvice, DropsThePageCacheOnlyIfThatHoldsTheMemory) {
   failure.freeHostBytes = uint64_t{1} << 30;
   failure.pageCacheBytes = uint64_t{100} << 30;
   const std::string remedy = adviseOn(failure).remedy;
-  EXPECT_THAT(remedy, AllOf(HasSubstr("100.0 GiB"), HasSubstr("sysctl vm.drop_caches=3")));
+  EXPECT_THAT(adviseOn(failure).cause, HasSubstr("100.0 GiB"));
+  EXPECT_THAT(remedy, HasSubstr("sysctl vm.drop_caches=3"));
   EXPECT_EQ(redacted(remedy), remedy);
   failure.pageCacheBytes = 1 << 20;
   EXPECT_THAT(adviseOn(failure).remedy, Not(HasSubstr("drop_caches")));

@@ -4,9 +4,10 @@
 #include <cstdlib>
 
 #include "fixtures/cubin/container_patch.h"
-#include "fixtures/cubin/device_fit.h"
 #include "fixtures/cubin/hidden_code.h"
 #include "fixtures/cubin/image.h"
+#include "fixtures/cubin/image_choice.h"
+#include "fixtures/golden/launch_rules.h"
 #include "support/bytes.h"
 #include "support/error.h"
 
@@ -23,7 +24,7 @@ void inspect(ByteView file) try {
         (std::string(image.archiveMember) + std::string(image.source)).find('\n');
     static_cast<void>(length);
     whyImageIsRefused(image, 121);
-    for (const KernelInfo& kernel : readKernels(image)) limitsPassed(kernel, 121, 0);
+    for (const KernelInfo& kernel : readKernels(image)) LaunchRules::of(121).limitsPassed(kernel);
   }
 } catch (const InputError&) {
 }

@@ -103,6 +103,7 @@ TEST(SpeedDiff, ACopyOnACrowdedHostHasTheNoiseThatItsSamplesShow) {
     Report report{.cases = {sampleCase("health", "Any", "default")}};
     report.cases[0].health = HealthState::kHealthy;
     report.cases[0].samples = {{figure, std::move(samples)}};
+    describeProbes(report);
     return gatherHealth(report).value();
   };
   // Two runs, seconds apart, on an H100 whose host had other tenants.
@@ -148,6 +149,7 @@ TEST(SpeedDiff, ACapExcusesOnlyWhatItTakes) {
 TEST(SpeedDiff, WorkThatOneCaseSawExcusesThatCaseAlone) {
   Report before{.cases = {sampleCase("health", "Clock", "default"),
                           sampleCase("health", "Bandwidth", "default")}};
+  describeProbes(before);
   Report after = before;
   for (CaseResult& result : after.cases) result.verdict = Verdict::kObserved;
   after.cases[0].health = HealthState::kBusy;

@@ -36,7 +36,7 @@ TEST(SpeedJudge, NamesEveryPublishedStuckClockAndItsCure) {
     for (const char* const figure : {"sm_clock_mhz", "soak_clock_mhz"}) {
       const CaseResult result = weighed({{figure, times(20, mhz)}});
       EXPECT_EQ(endOf(result), "fail, degraded") << mhz;
-      EXPECT_THAT(result.reason, HasSubstr("unplug the supply from the mains"));
+      EXPECT_THAT(result.advice, ElementsAre(HasSubstr("unplug the supply from the mains")));
     }
   }
 }
@@ -140,7 +140,7 @@ TEST(SpeedJudge, WhatIsLowButNotGrossDoesNotFail) {
             "observed, degraded");
   const CaseResult mapped = weighed({{"mapped_file_gb_s", times(11, 0.1)}});
   EXPECT_EQ(endOf(mapped), "pass, healthy");
-  EXPECT_THAT(mapped.healthNotes, testing::ElementsAre(HasSubstr("read its files instead")));
+  EXPECT_THAT(mapped.advice, testing::ElementsAre(HasSubstr("read its files instead")));
 }
 
 TEST(SpeedJudge, AnIdleModelExcusesALowFigureButNoFault) {

@@ -130,8 +130,8 @@ TEST_F(Inspect, FlagsKernelsPastTheDevicesLimits) {
                  "--image3=kind=elf,sm=100a,file=oversized.sm_100a.cubin"});
   for (const std::string& file : {std::string("big.fatbin"), bench.ptx("oversized", "sm_100a")}) {
     EXPECT_THAT(bench.cts({"inspect", file, "--for", "sm_121"}).output,
-                AllOf(HasSubstr("101380 bytes of static shared memory; the limit is 101376"),
-                      HasSubstr("cluster of 16 blocks"), HasSubstr("uses tcgen05")));
+                AllOf(HasSubstr("101380 of them static; the limit is 101376"),
+                      HasSubstr("cluster has 16 blocks"), HasSubstr("uses tcgen05")));
     EXPECT_THAT(bench.cts({"inspect", file, "--for", "sm_100"}).output,
                 Not(testing::AnyOf(HasSubstr("shared memory"), HasSubstr("tcgen05"))));
   }

@@ -170,8 +170,8 @@ TEST_F(KernelFates, EmptiedKernelsAreSeenInEachGenerationsMachineCode) {
     for (const JsonReader& kernel : image.at("kernels").items()) {
       if (kernel.at("emptied").boolean()) emptied.push_back(kernel.at("name").text());
     }
-    EXPECT_THAT(emptied, UnorderedElementsAre("traps", "returns", "asserts", "takesNothing"))
-        << target;
+    // takesNothing is empty on purpose, here as in emptied_kernels.
+    EXPECT_THAT(emptied, UnorderedElementsAre("traps", "returns", "asserts")) << target;
   }
 }
 

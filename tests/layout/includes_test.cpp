@@ -64,5 +64,12 @@ TEST(Includes, AllRunDownward) {
   }
 }
 
+TEST(Traits, NoCodeOutsideTheSuitesComparesASuitesOrAProbesName) {
+  const ProcessResult found = runProcess(
+      {"grep", "-rlE", R"((suite|probe)(\.name)? *[=!]=+ *["'])", "tools", "fixtures", "reports"},
+      {.workingFolder = sourceFolder()});
+  EXPECT_EQ(found.output, "reports/released.cpp\n");
+}
+
 }  // namespace
 }  // namespace gb10

@@ -33,8 +33,9 @@ std::vector<std::string> textsBetween(const std::string& text, const std::string
   return found;
 }
 
-/// The stand-in computes nothing, so a case may fail. A run of whole suites takes it minutes, and
-/// so is cut to a shard. Under qemu-user, `doctor` cannot open the toolkit's NVRTC, and says so.
+/// A run of whole suites takes the stand-in minutes, and so is cut to a shard. It computes nothing,
+/// so a case that it has launched may fail, but only for its output. Under qemu-user, `doctor`
+/// cannot open the toolkit's NVRTC, and says so.
 constexpr const char* kWrapper = R"(#!/bin/sh
 case "$*" in
   *--probe*|*Baseline*) ;;
@@ -42,8 +43,14 @@ case "$*" in
   nightly*) set -- "$@" -- --shard 1/999 ;;
 esac
 "$REAL_PROGRAMS/gb10-cts" "$@"
-case "$? $1 ${QEMU_LD_PREFIX:+emulated}" in
-  [01]\ *|"3 doctor emulated") ;;
+fails_for_output_alone() {
+  grep '"verdict":"fail"' "$1" >failed && ! grep -v '"outcome":"wrong_output".*"launch":' failed &&
+    ! grep launch/Baseline failed
+}
+case "$? ${QEMU_LD_PREFIX:+emulated} $*" in
+  "0 "*|"3 emulated doctor") ;;
+  "1 "*" run"*) fails_for_output_alone gb10-cts-report.json ;;
+  "1 "*" nightly "*) fails_for_output_alone nights/latest/report.json ;;
   *) exit 1 ;;
 esac
 )";

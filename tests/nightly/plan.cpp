@@ -64,6 +64,7 @@ Report NightPlan::report(Random& random) const {
     cases.push_back(result);
   }
   report.cases = cases;
+  describeProbes(report);
   report.health = gatherHealth(report);
   return report;
 }

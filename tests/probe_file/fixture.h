@@ -65,7 +65,7 @@ class ProbeFiles : public testing::Test {
   /// Of the last run's first case that did not pass.
   std::string reason() const {
     for (const CaseResult& result : readReport(sandbox.path("report.json")).cases) {
-      if (result.verdict != Verdict::kPass) return result.reason;
+      if (result.verdict != Verdict::kPass) return withAdvice(result.reason, result.advice);
     }
     return {};
   }

@@ -33,7 +33,7 @@ Report observedRefusals() {
 
 Proposal propose(const Report& report) { return proposeGolden(report, dataFolder() / "golden"); }
 
-TEST(ProposeGolden, WritesFilesThatBindOnThatDeviceAndDriverAlone) {
+TEST(ProposeGolden, WritesFilesThatAreFirmOnThatDeviceAndDriverAlone) {
   Report report = observedRefusals();
   const std::pair<const char*, int> attributes[] = {
       {"WARP_SIZE", 32}, {"PCI_BUS_ID", 7}, {"MAX_THREADS_PER_BLOCK", 5}};
@@ -42,6 +42,7 @@ TEST(ProposeGolden, WritesFilesThatBindOnThatDeviceAndDriverAlone) {
     report.cases.back().records.set("value", value);
   }
   makeFail(report.cases.back());
+  describeProbes(report);
   const Sandbox sandbox;
   writeReport(sandbox.path("r.json"), report);
   const ProcessResult result = sandbox.cts({"propose-golden", "r.json", "-o", "new"});
@@ -51,7 +52,7 @@ TEST(ProposeGolden, WritesFilesThatBindOnThatDeviceAndDriverAlone) {
   const ExpectationFile file(sandbox.path("new/expectations/launch.json"));
   const Expectation here = file.find("illegal_block", {121, "Sample GPU", "580.126.09"});
   EXPECT_EQ(here.basis, Basis::kMeasured);
-  EXPECT_TRUE(here.binds() && here.illegal);
+  EXPECT_TRUE(here.isFirm() && here.illegal);
   EXPECT_EQ(here.stage, Stage::kLaunch);
   EXPECT_EQ(here.cudaError, "CUDA_ERROR_INVALID_VALUE");
   const ExpectationFile before(dataFolder() / "golden/expectations/launch.json");

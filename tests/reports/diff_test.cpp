@@ -44,7 +44,7 @@ TEST_F(Diff, IgnoresWhatVariesFromRunToRun) {
   new_.startedAt = "2026-02-01T09:00:00Z";
   new_.durationMs = new_.cases[1].durationMs = 99;
   new_.cases[1].measurements.set("ms", 3.5);
-  new_.cases[1].receipts.emplace_back("cuMemAlloc: CUDA_SUCCESS");
+  new_.cases[1].driverCalls.emplace_back("cuMemAlloc: CUDA_SUCCESS");
   std::ranges::reverse(new_.cases);
   EXPECT_EQ(diff(0), "The results are equal: 4 cases.\n");
 }
@@ -195,7 +195,7 @@ TEST_F(Diff, IsIncompleteWhereARegressionCouldHide) {
   // As the first release reported too little free memory.
   old_ = new_ = sampleReport(2);
   setVerdict(new_.cases[0], Verdict::kUnsupported);
-  new_.cases[0].records.set(kMemoryNeeded, 1 << 30);
+  new_.cases[0].cause = Cause::kMemory;
   EXPECT_THAT(diff(3), HasSubstr("Not run (1)"));
 }
 

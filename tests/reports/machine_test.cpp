@@ -17,7 +17,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-std::string summaryText(const Report& report) { return textOf(summaryOf(report, ""), false); }
+std::string summaryText(const Report& report) { return textOf(summaryOf(report)); }
 
 Report withXid(uint64_t code) {
   Report report = sampleReport(2);

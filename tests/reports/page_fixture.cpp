@@ -24,6 +24,7 @@ Report reportWithEveryChart() {
                                       {{"feature", "cp.async.bulk"}, {"target", target}}));
   }
   report.cases.back().records.set("result", "syscall");
+  describeProbes(report);
   report.probes["toolchain/Instruction"].needsGpu = false;
   return report;
 }

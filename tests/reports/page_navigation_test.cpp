@@ -1,9 +1,6 @@
 // How a reader gets about in the page.
 
-#include <regex>
-
 #include "reports/report_file.h"
-#include "support/files.h"
 #include "tests/common/sample.h"
 #include "tests/reports/page_fixture.h"
 
@@ -75,6 +72,7 @@ TEST_F(Page, FindsWholeValuesCommonNamesAndPtx) {
   add("warp", "Ldmatrix", "plain", {{"form", "m8n8.x4.b16"}});
   add("warp", "Ldmatrix", "transposed", {{"form", "m8n8.x4.trans.b16"}});
   add("convert", "FromF32", "narrowed", {{"cvt", "rn.bf16.f32"}});
+  describeProbes(report);
   expectInBrowser(report, R"js(
     const find = (words) => {
       type(words);
@@ -106,6 +104,10 @@ TEST_F(Page, FindsTheCasesThatRanAnInstructionWithoutSpellingIt) {
   report.cases.push_back(sampleCase("warp", "CpAsync", "CpAsync", {}));
   report.cases.push_back(
       sampleCase("toolchain", "Instruction", "assembled", {{"feature", "cp.async.bulk.tensor"}}));
+  // What today's probes declare, from the plan of a run that stops at once.
+  Sandbox box;
+  box.cts({"run", "--suite", "tma", "--suite", "warp", "--report", "plan.json"});
+  report.probes = readReport(box.path("plan.json")).probes;
   expectInBrowser(report, R"js(
     const find = (words) => {
       type(words);
@@ -124,19 +126,6 @@ TEST_F(Page, FindsTheCasesThatRanAnInstructionWithoutSpellingIt) {
     same(find('cp.async.bulk.tensor'), ['TensorLoad', 'TensorMulticast', 'TensorStore']);
     same(text('#found'), '4 cases');
     holds(text('#remark'), 'run this kind');)js");
-}
-
-TEST(PageSearch, NamesOnlyProbesThatExist) {
-  const Report report = readReport(sourceFolder() / "reports/recorded/h200.json.gz");
-  const std::string script = readFile(sourceFolder() / "reports/render/page/instructions.js");
-  const std::regex probe(R"([' ]([a-z0-9]+/[A-Z]\w+))");
-  size_t named = 0;
-  for (std::sregex_iterator match(script.begin(), script.end(), probe), end; match != end;
-       ++match) {
-    EXPECT_TRUE(report.probes.contains(match->str(1))) << match->str(1);
-    ++named;
-  }
-  EXPECT_GT(named, 0U);
 }
 
 TEST_F(Page, ServesTheKeyboardAndCopiesCommands) {

@@ -1,6 +1,8 @@
 // What the page says of a run.
 
 #include "reports/provocation.h"
+#include "reports/render/summary.h"
+#include "reports/to_json.h"
 #include "tests/common/sample.h"
 #include "tests/reports/page_fixture.h"
 
@@ -14,53 +16,94 @@ void leaveUnrun(CaseResult& result, Verdict verdict, const std::string& reason) 
   result.stage.reset();
 }
 
-TEST_F(Page, WearsGreenOnlyForAGpuThatPassed) {
-  Report passed = sampleReport(3);
-  passed.environment["toolkit"] = {{"nvrtc", "13.0.88"}};
-  Report other = passed;
-  other.probes["launch/Shape"].needsGpu = false;
-  for (CaseResult& result : other.cases) result.feature.clear();
-  add("unused", other);
-  other.settings.offline = true;
-  other.environment.erase("device");
-  add("offline", other);
-  makeFail(other.cases[0]);
-  add("offline-failure", other);
-  other = passed;
-  other.settings.sabotage = true;
-  add("sabotage", other);
-  other = passed;
-  other.stopReason = "interrupted";
-  leaveUnrun(other.cases[2], Verdict::kNotRun, "The run was interrupted.");
-  add("stopped", other);
-  makeFail(other.cases[0]);
-  add("stopped-failure", other);
-  other = passed;
-  other.health = Health{.state = HealthState::kDegraded};
-  add("slow", other);
-  expectInBrowser(passed, R"js(
-    const top = () => [text('#verdict'), one('#verdict').className, ...texts('.card strong')];
-    same(top(), ['pass', 'pass', 'No case failed', 'Not measured', 'None seen', 'None skipped']);
-    holds(text('header'), 'Driver 580.95.05');
-    holds(text('header'), 'CUDA toolkit (NVRTC) 13.0.88');
-    holds(text('#next'), 'None.');
-    for (const name of ['offline', 'unused']) {
-      await visit(`${name}.html`);
-      same(top().slice(0, 3), ['GPU not tested', 'neutral', 'No failure, no GPU tested']);
-      same([/pass/i.test(page().title), all('.works, .good').length], [false, 0]);
+/// A run of three cases that ends in each way that the summary tells apart.
+std::map<std::string, Report> everyEnding() {
+  std::map<std::string, Report> reports;
+  const auto run = [&](const std::string& name) -> Report& {
+    return reports[name] = sampleReport(3);
+  };
+  const auto end = [&](const std::string& name, Verdict verdict, Cause cause) -> CaseResult& {
+    CaseResult& result = run(name).cases[0];
+    if (verdict == Verdict::kUnsupported || verdict == Verdict::kNotRun)
+      leaveUnrun(result, verdict, "Why.");
+    else
+      makeFail(result, cause == Cause::kSpeed ? Outcome::kOk : Outcome::kWrongOutput);
+    result.verdict = verdict;
+    result.cause = cause;
+    return result;
+  };
+  run("pass");
+  end("wrong", Verdict::kFail, Cause::kUnexpected);
+  end("users-wrong", Verdict::kFail, Cause::kUnexpected).isUsers = true;
+  end("users-unchecked", Verdict::kUnsupported, Cause::kNotOffered).isUsers = true;
+  end("strict", Verdict::kFail, Cause::kStrict);
+  end("surprise", Verdict::kObserved, Cause::kUnexpected).agrees = false;
+  end("erratum", Verdict::kKnownIssue, Cause::kErratum).erratum = "cos-off";
+  end("listed", Verdict::kKnownIssue, Cause::kListed);
+  end("memory", Verdict::kUnsupported, Cause::kMemory);
+  end("not-run", Verdict::kNotRun, Cause::kObstacle);
+  end("stopped", Verdict::kNotRun, Cause::kNotReached);
+  reports["stopped"].stop("The run stopped", EnvironmentError("it was interrupted", "Go on"));
+  end("new-miscompilation", Verdict::kFail, Cause::kUnexpected).miscompilations = {
+      {.family = "add"}};
+  reports["new-miscompilation"].probes.begin()->second.traits = {Trait::kTestsCompiler};
+  run("healthy").health = {.state = HealthState::kHealthy};
+  for (const HealthState state :
+       {HealthState::kUnknown, HealthState::kBusy, HealthState::kDegraded}) {
+    for (const std::string kind : {"", "-strict", "-fault"}) {
+      const std::string name = std::string(nameOf(state)) + kind;
+      CaseResult& timed =
+          end(name, kind.empty() ? Verdict::kObserved : Verdict::kFail, Cause::kSpeed);
+      timed.health = state;
+      if (kind == "-strict") timed.cause = Cause::kStrict;
+      reports[name].health = {.state = state};
     }
-    await visit('offline-failure.html');
-    same(top().slice(0, 3), ['fail', 'fail', '1 case failed, in 1 probe']);
-    await visit('sabotage.html');
-    same(top().slice(0, 2), ['self-check', 'neutral']);
-    await visit('stopped.html');
-    same(top(), ['incomplete', 'incomplete', 'No failure, but incomplete', 'Not measured', 'None seen', '1 case']);
-    holds(text('#attention'), 'The run was interrupted.');
-    await visit('stopped-failure.html');
-    same(top().slice(0, 3), ['incomplete', 'incomplete', '1 case failed, in 1 probe']);
-    await visit('slow.html');
-    same(text('.card.bad strong'), 'Not normal');
-    holds(text('#next'), 'Health');)js");
+  }
+  run("xid").xids = {{13, ""}};
+  run("grave-xid").xids = {{79, ""}};
+  run("bad-release").environment["toolkit"] = {{"nvrtc", "13.2.78"}};
+  run("sabotage").settings.sabotage = true;
+  run("unused").probes.begin()->second.needsGpu = false;
+  Report& offline = reports["offline"] = reports["unused"];
+  for (CaseResult& result : offline.cases) result.feature.clear();
+  offline.settings.offline = true;
+  offline.environment.erase("device");
+  return reports;
+}
+
+TEST_F(Page, GivesTheTerminalsAnswersForEveryKindOfEnding) {
+  Json printed;
+  std::set<std::string> nextSteps;
+  for (const auto& [name, report] : everyEnding()) {
+    add(name, report);
+    printed[name] = textOf(summaryOf(report), "report.json");
+    nextSteps.insert(summaryOf(report).nextStep);
+  }
+  EXPECT_EQ(nextSteps.size(), 15) << "One for each that summary.cpp can give";
+  expectInBrowser(sampleReport(3), "const printed = " + jsonLine(printed) + R"js(;
+    const unearned = {offline: 'GPU not tested', unused: 'GPU not tested', sabotage: 'self-check'};
+    const nextSteps = {};
+    for (const [name, terminal] of Object.entries(printed)) {
+      await visit(`${name}.html`);
+      const lines = all('.card').flatMap((card) => [...card.querySelectorAll('p')].map((line, index) =>
+        (index ? '' : `${card.firstChild.textContent}:`).padEnd(10) + line.textContent));
+      const [, answers, command, verdict, rest] = /^.*?\n(.*?)\n +[\w ]+: (gb10-cts .*?)\nVerdict: (\w+).*?\n(.*)/s.exec(terminal);
+      nextSteps[name] = text('#next span');
+      same([name, [...lines, `Next:     ${nextSteps[name]}`].join('\n')], [name, answers]);
+      same([name, texts('#next .replay')], [name, command.endsWith('issue.md') ? [command] : []]);
+      holds(text('#next'), rest.trim());
+      same([text('#verdict'), one('#verdict').className === 'good'],
+           [unearned[name] ?? verdict, verdict === 'pass' && !unearned[name]]);
+    }
+    holds(nextSteps['users-unchecked'], 'could not be checked');
+    holds(nextSteps.strict, 'guesses');
+    same([printed.strict.includes('bug'), nextSteps['busy-strict']], [false, nextSteps.busy]);
+    holds(nextSteps.busy, 'idle');
+    await visit('offline.html');
+    same([/pass/i.test(page().title), all('.works, .good').length], [false, 0]);
+    await visit('bad-release.html');
+    holds(text('header'), 'Driver 580.95.05');
+    holds(text('header'), 'CUDA toolkit (NVRTC) 13.2.78');)js");
 }
 
 Report reportOfEveryKind() {
@@ -76,6 +119,7 @@ Report reportOfEveryKind() {
   for (const std::string detail : {"Feature 'a'", "Feature 'b'"}) {
     leaveUnrun(add("mma", "ExactProduct", "FP4"), Verdict::kUnsupported,
                "It needs sm_120f, and the compiler refuses it for sm_90a: " + detail);
+    report.cases.back().gist = "It needs sm_120f.";
   }
   leaveUnrun(add("memory", "Managed", ""), Verdict::kUnsupported, "Only on an integrated GPU.");
   add("memory", "Litmus", "ordering").measurements.set(kNotProvoked, "release");
@@ -84,12 +128,14 @@ Report reportOfEveryKind() {
   makeFail(known, Outcome::kWrongOutput, "Erratum cos-off: cos is a little off. Seen on: H100.");
   known.verdict = Verdict::kKnownIssue;
   known.erratum = "cos-off";
+  known.gist = "cos is a little off.";
   return report;
 }
 
 TEST_F(Page, GroupsWhatIsNotPlainlyRightAndCountsAsItLists) {
   expectInBrowser(reportOfEveryKind(), R"js(
-    same(texts('.card strong'), ['4 cases failed, in 2 probes', 'Not measured', '1 seen', '4 cases']);
+    same(texts('.card strong'), ['Failed', 'Not measured', '1 known fault', 'Nothing']);
+    same(texts('#counts a').slice(0, 2), ['×4 failed', 'k1 known to go wrong']);
     same(texts('.group h3 a'), ['launch/Shape: 3 of 64 cases failed, wrong output',
       'user/FileSaxpy: 1 case failed, refused at launch (CUDA_ERROR_INVALID_VALUE)']);
     same(texts('.shared code'), ['cluster=1', 'smem=0', 'grid=1']);

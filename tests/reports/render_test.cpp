@@ -47,17 +47,20 @@ TEST(Markdown, PutsFailuresFirstWithTheirEvidence) {
 
 TEST(Markdown, FoldsSuccessfulCallsAwayAndGivesTheSenderNoAdvice) {
   Report report = mixedReport();
-  report.cases[6].reason += ". Replay the case, and file its bundle if it fails again.";
-  report.cases[6].receipts.emplace_back("cuCtxSynchronize: CUDA_ERROR_LAUNCH_FAILED");
-  report.cases[1].reason = "Odd. That does not bind. Unless the source explains it, tell gb10-cts.";
-  report.stopReason = "The run stopped: it was interrupted. Go on with --resume.";
+  report.cases[6].reason += ". Load 7 saw it first.";
+  report.cases[6].advice = report.cases[1].advice = {"Replay the case."};
+  report.cases[6].driverCalls.emplace_back("cuCtxSynchronize: CUDA_ERROR_LAUNCH_FAILED");
+  report.stop("The run stopped", EnvironmentError("it was interrupted", "Go on with --resume"));
+  report.health = {.notes = {"It is slow."}, .advice = {"Check the cooling."}};
   const std::string text = renderMarkdown(report);
   const std::string shown = text.substr(0, text.find("<details>"));
-  EXPECT_THAT(shown,
-              testing::AllOf(HasSubstr("word 3 is 0"), HasSubstr("LAUNCH_FAILED"),
-                             HasSubstr("it was interrupted"), Not(HasSubstr("CUDA_SUCCESS"))));
-  for (const char* const advice : {"Replay the case", "tell gb10-cts", "bind", "--resume"})
+  EXPECT_THAT(shown, testing::AllOf(HasSubstr("word 3 is 0, not 7. Load 7 saw it first."),
+                                    HasSubstr("LAUNCH_FAILED"), HasSubstr("it was interrupted"),
+                                    Not(HasSubstr("CUDA_SUCCESS"))));
+  for (const char* const advice : {"Replay the case", "cooling", "--resume"}) {
     EXPECT_THAT(text, Not(HasSubstr(advice)));
+    EXPECT_THAT(renderText(report), HasSubstr(advice));
+  }
 }
 
 TEST(Markdown, FitsAnIssueWhateverTheReportHolds) {

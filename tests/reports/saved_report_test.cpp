@@ -125,6 +125,45 @@ TEST_F(SavedReport, IsRefusedPastALimit) {
   EXPECT_THAT(sandbox_.cts({"render", "small.json"}).errors, HasSubstr("refer to more than"));
 }
 
+TEST(StoredReport, GetsItsCausesAndHasItsAdviceSetApart) {
+  Report old = sampleReport(0);
+  const auto add = [&](const char* suite, Verdict verdict, const char* reason) -> CaseResult& {
+    CaseResult& result =
+        old.cases.emplace_back(sampleCase(suite, "Any", std::to_string(old.cases.size())));
+    result.isUsers = false;
+    result.verdict = verdict;
+    result.reason = reason;
+    return result;
+  };
+  add("user", Verdict::kFail,
+      "Wrong. If so, 3. Replay the case, and file its bundle if it fails again.");
+  add("launch", Verdict::kFail, "It fails only because the run is strict: it was refused.");
+  add("health", Verdict::kFail, "The output is right. Slow. Look at the clock first. Hot.")
+      .healthNotes = {"Slow. Look at the clock first.", "Hot."};
+  add("math", Verdict::kKnownIssue, "Erratum cos: It is off. Seen on: H100.").erratum = "cos";
+  add("mma", Verdict::kUnsupported,
+      "It needs sm_120f, and the compiler refuses it for sm_90a: Feature 'a'");
+  add("tma", Verdict::kUnsupported, "It faults. It is launched only with --exploratory.");
+  old.stopReason = "The run stopped: it was interrupted. Go on with --resume.";
+  const Sandbox box;
+  const Report read =
+      readReport(box.write("old.json", replaced(reportToJson(old), "stop_advice", "other")));
+
+  std::vector<std::string> told;
+  for (const CaseResult& result : read.cases)
+    told.push_back(std::string(nameOf(result.cause.value())) + '|' + result.gist + '|' +
+                   join(result.advice, " "));
+  EXPECT_THAT(told, testing::ElementsAre(
+                        "unexpected||Replay the case, and file its bundle if it fails again.",
+                        "strict||", "speed||Look at the clock first.", "erratum|It is off.|",
+                        "not_offered|It needs sm_120f, and the compiler refuses it for sm_90a.|",
+                        "needs_exploratory||"));
+  EXPECT_TRUE(read.cases[0].isUsers);
+  EXPECT_EQ(read.cases[0].reason, "Wrong. If so, 3.");
+  EXPECT_EQ(read.cases[2].reason, "The output is right. Slow. Hot.");
+  EXPECT_EQ(read.stopAdvice, "Go on with --resume.");
+}
+
 TEST(StoredReport, OfTheFirstReleaseOpensWholeAndComparesWithTodays) {
   const Path stored = sourceFolder() / "tests/reports/stored/version-1.json.gz";
   const Report report = readReport(stored);
@@ -132,6 +171,14 @@ TEST(StoredReport, OfTheFirstReleaseOpensWholeAndComparesWithTodays) {
   EXPECT_EQ(report.count(Verdict::kPass), 16821);
   EXPECT_EQ(report.count(Verdict::kObserved), 87);
   EXPECT_EQ(report.count(Verdict::kUnsupported), 1386);
+  std::map<std::string_view, size_t> causes;
+  for (const CaseResult& result : report.cases) {
+    ASSERT_EQ(result.cause.has_value(), result.verdict != Verdict::kPass) << result.id;
+    if (result.cause) ++causes[nameOf(*result.cause)];
+  }
+  EXPECT_EQ(causes["unexpected"] + causes["not_firm"], 87);
+  EXPECT_TRUE(report.probes.at("launch/Identity").has(Trait::kLaunchChart));
+  EXPECT_EQ(report.probes.at("mma/ExactProduct").suiteTitle, "Tensor cores");
 
   const Sandbox box;
   for (const char* const output : {"page.html", "issue.md", "junit.xml"})

@@ -17,7 +17,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-std::string summaryText(const Report& report) { return textOf(summaryOf(report, "r.json"), false); }
+std::string summaryText(const Report& report) { return textOf(summaryOf(report), "r.json"); }
 
 TEST(Summary, OfTheRecordedHealthyRunIsAllThatIsPrinted) {
   const Report report = readReport(sourceFolder() / "reports/recorded/h200.json.gz");
@@ -39,7 +39,7 @@ TEST(Summary, HasAtMost15LinesWhateverWentWrong) {
   for (size_t index = 0; CaseResult & result : report.cases) {
     result.verdict = kVerdicts[index++ % std::size(kVerdicts)];
     result.agrees = false;
-    result.records.set(kMemoryNeeded, 1);
+    result.cause = Cause::kMemory;
   }
   report.health = {.state = HealthState::kHealthy, .notes = {kHostileText}};
   report.xids = {{31, kHostileText}};
@@ -64,7 +64,7 @@ TEST(Summary, CallsNothingRightThatWasNotChecked) {
   offline.settings.offline = true;
   offline.environment.clear();
   offline.probes.begin()->second.needsGpu = false;
-  EXPECT_THAT(textOf(summaryOf(offline, ""), true),
+  EXPECT_THAT(textOf(summaryOf(offline), "", true),
               AllOf(HasSubstr("Not checked: no kernel ran"), Not(HasSubstr("\033[32m"))));
 }
 
@@ -82,7 +82,7 @@ TEST(Summary, NamesWhatIsUnusualAndARefusalThatIsNotNormal) {
 TEST(Summary, PutsAWrongAnswerBeforeSlownessAndSlownessBeforeAGuess) {
   Report report = sampleReport(3);
   makeFail(report.cases[0]);
-  report.cases[0].reason = "It fails only because the run is strict: it was refused.";
+  report.cases[0].cause = Cause::kStrict;
   EXPECT_THAT(summaryText(report), HasSubstr("Only the project's guesses failed."));
   report.health = {.state = HealthState::kDegraded};
   report.cases[1].verdict = Verdict::kFail;
@@ -95,11 +95,10 @@ TEST(Summary, PutsAWrongAnswerBeforeSlownessAndSlownessBeforeAGuess) {
 TEST(Summary, CountsApartAFeatureThatIsHeldBack) {
   Report report = sampleReport(2);
   report.cases[0].feature = "works";
-  report.cases[1] = {.feature = "faults",
-                     .verdict = Verdict::kUnsupported,
-                     .reason = "It may fault. It is launched only with --exploratory."};
+  report.cases[1] = {
+      .feature = "faults", .verdict = Verdict::kUnsupported, .cause = Cause::kNeedsExploratory};
   EXPECT_THAT(summaryText(report), HasSubstr("1 of 2 work. 1 is tried only with --exploratory.\n"));
-  report.cases[1].reason = "NVRTC does not know it.";
+  report.cases[1].cause = Cause::kNotOffered;
   EXPECT_THAT(summaryText(report), HasSubstr("1 of 2 work. One was not shown to work.\n"));
 }
 

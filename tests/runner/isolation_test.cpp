@@ -63,7 +63,7 @@ class Supervised : public testing::Test {
 TEST_F(Supervised, PassesOnASoundDriverAndLeavesOnlyAValidReport) {
   ASSERT_EQ(run(""), 0) << last.output << last.errors;
   EXPECT_EQ(report().count(Verdict::kPass), 5);
-  EXPECT_THAT(baselineCase(report(), 33).receipts,
+  EXPECT_THAT(baselineCase(report(), 33).driverCalls,
               testing::Contains("cuLaunchKernelEx: CUDA_SUCCESS"));
   EXPECT_EQ(schemaErrors(box.path("report.json")), "");
   EXPECT_FALSE(exists(box.path("report.json.journal")));

@@ -6,23 +6,22 @@
 #include "tests/stand_in/kernel.h"
 
 namespace gb10::stand_in {
-namespace {
-
-GoldenDevice goldenGb10() {
-  return readGoldenDevice(Path(GB10_CTS_SOURCE_DIR) / "golden/devices", "gb10");
+const GoldenDevice& product() {
+  static const GoldenDevice played =
+      readGoldenDevice(Path(GB10_CTS_SOURCE_DIR) / "golden/devices",
+                       scripted("product").empty() ? "gb10" : scripted("product"));
+  return played;
 }
 
-}  // namespace
-
 const LaunchRules& rules() {
-  static const LaunchRules made(goldenGb10());
+  static const LaunchRules made(product());
   return made;
 }
 
 int attribute(CUdevice_attribute which) {
   static const std::map<int, int> values = [] {
     std::map<int, int> byId;
-    for (const GoldenValue& known : goldenGb10().values) byId[known.attribute.id] = known.value;
+    for (const GoldenValue& known : product().values) byId[known.attribute.id] = known.value;
     return byId;
   }();
   return values.contains(which) ? values.at(which) : 0;
@@ -73,7 +72,7 @@ CUresult cuDeviceTotalMem(size_t* bytes, CUdevice) { return give(bytes, kTotalBy
 
 CUresult cuDeviceGetName(char* name, int size, CUdevice) {
   const std::string other = stand_in::scripted("name");
-  std::snprintf(name, size, "%s%s", other.empty() ? "NVIDIA GB10" : other.c_str(),
+  std::snprintf(name, size, "%s%s", (other.empty() ? stand_in::product().name : other).c_str(),
                 stand_in::scripted("clock").empty() ? " (stand-in)" : "");
   return CUDA_SUCCESS;
 }

@@ -8,6 +8,7 @@
 
 namespace gb10::stand_in {
 
+const GoldenDevice& product();
 const LaunchRules& rules();
 
 }  // namespace gb10::stand_in
@@ -15,7 +16,9 @@ const LaunchRules& rules();
 struct CUfunc_st {
   gb10::KernelInfo info;
   int64_t dynamicSharedLimit = 0;
+  bool takesLargeClusters = false;
 
+  unsigned largestCluster() const;
   /// How many blocks fit one multiprocessor.
   int residentBlocks(uint64_t threads, uint64_t dynamicSharedBytes) const;
 };

@@ -15,9 +15,6 @@ namespace stand_in = gb10::stand_in;
 using gb10::Dim3;
 using stand_in::attribute;
 
-/// The largest that a GB10 is known to take, so the non-portable attribute changes nothing here.
-constexpr int kLargestCluster = 8;
-
 /// What the next cuCtxSynchronize does.
 std::string pendingAction;
 
@@ -46,7 +43,8 @@ struct Launch {
   CUresult check() const {
     if (std::cmp_greater(planned.sharedBytes, function.dynamicSharedLimit))
       return CUDA_ERROR_INVALID_VALUE;
-    const auto refusal = stand_in::rules().refusalOf(function.info, planned, kLargestCluster);
+    const auto refusal =
+        stand_in::rules().refusalOf(function.info, planned, function.largestCluster());
     constexpr std::array kErrors = {CUDA_ERROR_INVALID_VALUE, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,
                                     CUDA_ERROR_INVALID_CLUSTER_SIZE,
                                     CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE};
@@ -117,14 +115,15 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction fun
 CUresult cuOccupancyMaxPotentialClusterSize(int* size, CUfunction function,
                                             const CUlaunchConfig* config) {
   if (const CUresult result = stand_in::admit("cuOccupancyMaxPotentialClusterSize")) return result;
-  *size = Launch(*config, function).residentBlocks() > 0 ? kLargestCluster : 0;
+  *size = Launch(*config, function).residentBlocks() > 0 ? function->largestCluster() : 0;
   return CUDA_SUCCESS;
 }
 
 CUresult cuOccupancyMaxActiveClusters(int* clusters, CUfunction function,
                                       const CUlaunchConfig* config) {
   const Launch launch(*config, function);
-  if (stand_in::rules().refusalOfCluster(function->info, launch.planned, kLargestCluster))
+  if (stand_in::rules().refusalOfCluster(function->info, launch.planned,
+                                         function->largestCluster()))
     return CUDA_ERROR_INVALID_CLUSTER_SIZE;
   *clusters = launch.residentBlocks() / static_cast<int>(launch.cluster().count());
   return CUDA_SUCCESS;

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "fixtures/cubin/device_fit.h"
-#include "tests/stand_in/stand_in.h"
+#include "fixtures/cubin/image_choice.h"
+#include "tests/stand_in/kernel.h"
 
 namespace {
 
@@ -20,7 +20,9 @@ gb10::ByteView fatbinAt(const void* start) {
 CUresult cuLibraryLoadData(CUlibrary* library, const void* fatbin, CUjit_option*, void**, unsigned,
                            CUlibraryOption*, void**, unsigned) {
   for (const gb10::GpuImage& image : gb10::findImages(fatbinAt(fatbin)).images) {
-    if (image.kind != gb10::GpuImage::Kind::kCubin || gb10::whyImageIsRefused(image, 121)) continue;
+    if (image.kind != gb10::GpuImage::Kind::kCubin ||
+        gb10::whyImageIsRefused(image, gb10::stand_in::product().sm))
+      continue;
     CUmodule module = nullptr;
     const CUresult result = cuModuleLoadDataEx(&module, unpack(image).data(), 0, nullptr, nullptr);
     *library = reinterpret_cast<CUlibrary>(module);

@@ -13,8 +13,7 @@ namespace {
 
 using gb10::stand_in::admit;
 using gb10::stand_in::attribute;
-
-constexpr int kDeviceSm = 121;
+using gb10::stand_in::product;
 
 CUfunc_st functionOf(const gb10::KernelInfo& info) {
   return {info, attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK) -
@@ -36,10 +35,10 @@ CUresult load(CUmod_st& module, const void* image) {
     if (std::stod(directive(ptx, ".version")) > gb10::stand_in::scriptedNumber("ptx", 9.0))
       return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
     const gb10::Target target = gb10::Target::parse(directive(ptx, ".target"));
-    return gb10::whyPtxIsRefused(target, kDeviceSm) ? CUDA_ERROR_INVALID_PTX : CUDA_SUCCESS;
+    return gb10::whyPtxIsRefused(target, product().sm) ? CUDA_ERROR_INVALID_PTX : CUDA_SUCCESS;
   }
   const gb10::CubinInfo cubin = gb10::readCubin(bytes);
-  if (gb10::whyCubinIsRefused(cubin.target, kDeviceSm)) return CUDA_ERROR_NO_BINARY_FOR_GPU;
+  if (gb10::whyCubinIsRefused(cubin.target, product().sm)) return CUDA_ERROR_NO_BINARY_FOR_GPU;
   if (!cubin.syscallImports.empty()) gb10::stand_in::log("syscalls " + std::to_string(getpid()));
   for (const gb10::KernelInfo& kernel : cubin.kernels)
     module.functions[kernel.name] = functionOf(kernel);
@@ -47,6 +46,11 @@ CUresult load(CUmod_st& module, const void* image) {
 }
 
 }  // namespace
+
+// No GB10 is known to take more than the portable size.
+unsigned CUfunc_st::largestCluster() const {
+  return takesLargeClusters && product().sm == 90 ? 16 : gb10::LaunchRules::kPortableCluster;
+}
 
 int CUfunc_st::residentBlocks(uint64_t threads, uint64_t dynamicSharedBytes) const {
   if (std::cmp_greater(dynamicSharedBytes, dynamicSharedLimit)) return 0;
@@ -75,8 +79,8 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
   if (module->isPtx) module->functions.emplace(name, functionOf({.name = name}));
   if (!module->functions.contains(name)) return CUDA_ERROR_NOT_FOUND;
   *function = &module->functions.at(name);
-  constexpr unsigned kParameterBase = 0x380;
-  const bool isForeign = !module->isPtx && (*function)->info.parameterBase != kParameterBase &&
+  const bool isForeign = !module->isPtx &&
+                         gb10::stand_in::rules().whyLookupIsRefused((*function)->info) &&
                          !(*function)->info.parameters.empty();
   return isForeign ? CUDA_ERROR_NOT_SUPPORTED : admit("cuModuleGetFunction");
 }
@@ -93,7 +97,7 @@ CUresult cuFuncGetAttribute(int* value, CUfunction_attribute which, CUfunction f
       {CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, gb10::stand_in::rules().maxThreads(function->info)},
       {CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function->info.staticSharedBytes},
       {CU_FUNC_ATTRIBUTE_NUM_REGS, function->info.registers},
-      {CU_FUNC_ATTRIBUTE_BINARY_VERSION, kDeviceSm},
+      {CU_FUNC_ATTRIBUTE_BINARY_VERSION, product().sm},
       {CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, function->dynamicSharedLimit}};
   *value = values.contains(which) ? static_cast<int>(values.at(which)) : 0;
   return CUDA_SUCCESS;
@@ -105,5 +109,7 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute which, int
       return CUDA_ERROR_INVALID_VALUE;
     function->dynamicSharedLimit = value;
   }
+  if (which == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED)
+    function->takesLargeClusters = value != 0;
   return admit("cuFuncSetAttribute");
 }

@@ -1,5 +1,6 @@
 // A driver that is dressed as a GB10. It holds each launch to that device's limits and computes
-// nothing, except that it does what k_baseline would.
+// nothing, except that it does what k_baseline would. With the rule product=h200 it is that product
+// of golden/devices instead.
 //
 // STAND_IN_SCRIPT holds rules such as "block33=fault,cuInit=hang". Before the "=" stands a block's
 // width, which applies to launches, or the name of a call. After it stands:
@@ -9,10 +10,11 @@
 //   fault                 the launch faults, and this process can no longer use the GPU
 //   break                 the same, and no later process can
 //   wrong, overrun, idle  the kernel stores a wrong word, one past its end, or nothing
-//   overread, underread   it reads a word past its end or before its start, and faults if it may
-//   not vectors               it faults unless its output is aligned to 16 bytes flaky wrong, but
-//   only the first time accept                an illegal launch succeeds chatter               it
-//   prints GoogleTest's mark of a skipped test, then crashes
+//   overread, underread   it reads a word past its end or before its start, which may fault
+//   vectors               it faults unless its output is aligned to 16 bytes
+//   flaky                 wrong, but only the first time
+//   accept                an illegal launch succeeds
+//   chatter               it prints GoogleTest's mark of a skipped test, then crashes
 // The rules name=TEXT and free=BYTES set the device's name and its free memory. The rules
 // sm=90, api=12080, ptx=8.7 and module=575.1 set the compute capability that it reports, its CUDA
 // release, its newest PTX and the kernel module. With visible=yes it obeys CUDA_VISIBLE_DEVICES.

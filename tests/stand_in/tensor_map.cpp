@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "tests/stand_in/stand_in.h"
+#include "tests/stand_in/kernel.h"
 
 namespace {
 
@@ -40,6 +40,9 @@ struct Request {
   }
 
   bool suitsType() const {
+    if (!gb10::hasFeature(gb10::stand_in::product().sm, gb10::kBlackwellBasics) &&
+        (isSubByte() || swizzle > CU_TENSOR_MAP_SWIZZLE_128B))
+      return false;
     if (fill != CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE)
       return type >= CU_TENSOR_MAP_DATA_TYPE_FLOAT16 && !isSubByte();
     if (isPadded()) return extent[0] % 128 == 0 && boxWidth == 128;

@@ -1,11 +1,12 @@
 // What must hold of every probe, whether or not there is a GPU that can run it.
 
+#include "fixtures/probe/catalog.h"
+
 #include <map>
 #include <set>
 
 #include <gtest/gtest.h>
 
-#include "fixtures/probe/selection.h"
 #include "fixtures/toolchain/cache.h"
 #include "fixtures/toolchain/nvrtc.h"
 #include "fixtures/verdict/errata.h"
@@ -18,6 +19,11 @@
 
 namespace gb10 {
 namespace {
+
+std::vector<PlannedCase> planCases() {
+  static const gb10::Catalog catalog({});
+  return catalog.plan();
+}
 
 TEST(Catalog, ListsJustWhatGoogleTestCanSelect) {
   const Sandbox box;
@@ -52,6 +58,14 @@ TEST(Catalog, EveryProbeSaysWhatItShowsAndHowItCanFail) {
   }
   for (const Probe* const probe : silent) {
     ADD_FAILURE() << probe->fullName() << " lacks about, a link as its source, or whyNotOmittable";
+  }
+}
+
+TEST(Catalog, EverySuiteHasATitleAndALineInTheManual) {
+  const std::string manual = readFile(sourceFolder() / "docs/suites.md");
+  for (const Suite& suite : declaredSuites()) {
+    EXPECT_NE(suite.title, "") << suite.name;
+    EXPECT_TRUE(suite.probesOfFiles || contains(manual, '`' + suite.name + '`')) << suite.name;
   }
 }
 
@@ -140,8 +154,8 @@ TEST(Catalog, EveryCubinHoldsItsOpcodes) {
   std::vector<Job> jobs;
   std::map<std::string, size_t> jobOf;
   // So that the soak is planned too.
-  runSettings().soakSeconds = 1;
-  for (const PlannedCase& planned : planCases()) {
+  const Catalog withSoak({.soakSeconds = 1});
+  for (const PlannedCase& planned : withSoak.plan()) {
     for (const Build& build : planned.builds()) {
       for (const Opcode& opcode : build.opcodes) {
         for (const Target target : targetsToCheck(build, opcode)) {

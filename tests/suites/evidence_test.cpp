@@ -14,7 +14,6 @@ namespace gb10 {
 namespace {
 
 using testing::Each;
-using testing::HasSubstr;
 
 std::vector<CaseResult> runOnStandIn(const std::string& script, const std::string& filter,
                                      const std::vector<std::string>& more = {}) {
@@ -68,11 +67,14 @@ TEST(KnownFaults, AreLaunchedOnlyInAnExploratoryRun) {
   EXPECT_THAT(endsOf(held), Each("unsupported"));
   for (const CaseResult& result : held) {
     EXPECT_EQ(result.launch, "") << result.id;
-    EXPECT_THAT(result.reason, HasSubstr("--exploratory"));
+    EXPECT_EQ(result.cause, Cause::kNeedsExploratory);
   }
-  for (const CaseResult& result : runOnStandIn("", filter, {"--exploratory"})) {
-    // Multicast needs more free memory than this machine may have.
-    EXPECT_TRUE(!result.launch.empty() || result.records.find(kMemoryNeeded)) << result.id;
+  // Multicast needs more free memory than this host may have.
+  const std::vector<CaseResult> tried =
+      runOnStandIn("free=100000000000", filter, {"--exploratory"});
+  EXPECT_EQ(tried.size(), held.size());
+  for (const CaseResult& result : tried) {
+    EXPECT_NE(result.launch, "") << result.id;
   }
 }
 

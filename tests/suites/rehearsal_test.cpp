@@ -5,20 +5,14 @@
 
 #include <gtest/gtest.h>
 
-#include "fixtures/driver/device.h"
-#include "reports/report_file.h"
-#include "support/text.h"
-#include "tests/common/runs.h"
+#include "tests/host/spark.h"
 
 namespace gb10 {
 namespace {
 
 /// What is amiss with a case's end, given that its kernel stored nothing.
 std::string complaintAbout(const CaseResult& result) {
-  // A GB10's free memory is the host's, and this host may have less.
-  if (const Value* const needed = result.records.find(kMemoryNeeded)) {
-    return *needed == syscallHeadroomBytes(uint64_t{48} * 1536) ? "" : "is over the budget";
-  }
+  if (result.cause == Cause::kMemory) return "is over the budget";
   if (result.verdict == Verdict::kNotRun) return "did not run";
   if (result.verdict == Verdict::kUnsupported || result.outcome == Outcome::kWrongOutput) return {};
   if (result.verdict == Verdict::kFail) return "fails for more than its output";
@@ -34,9 +28,10 @@ std::string complaintAbout(const CaseResult& result) {
   return {};
 }
 
-TEST(Rehearsal, EveryCaseFitsAGb10AndNonePassesOnNothing) {
-  Sandbox box;
-  box.useStandIn();
+/// On a Spark's memory, whatever this host has.
+class Rehearsal : public Spark {};
+
+TEST_F(Rehearsal, EveryCaseFitsAGb10AndNonePassesOnNothing) {
   box.options.timeout = Seconds(1500);
   const ProcessResult ran = box.cts({"run", "--timeout", "300", "--report", "report.json"});
   ASSERT_EQ(ran.status.code, 1) << ran.errors;
@@ -56,14 +51,37 @@ TEST(Rehearsal, EveryCaseFitsAGb10AndNonePassesOnNothing) {
   // Images that import a driver routine are loaded last, by a process that runs nothing else.
   const std::string log = box.read("stand-in-log");
   const size_t firstImport = log.find("syscalls ");
-  if (firstImport != log.npos) {
-    EXPECT_GT(firstImport, log.rfind("opened"));
-    EXPECT_LT(log.rfind("baseline "), log.rfind("opened"));
+  ASSERT_NE(firstImport, log.npos);
+  EXPECT_GT(firstImport, log.rfind("opened"));
+  EXPECT_LT(log.rfind("baseline "), log.rfind("opened"));
+}
+
+/// All that a driver which computes nothing can get right.
+std::string treatmentOf(const CaseResult& result) {
+  if (result.outcome == Outcome::kRefused)
+    return describeEnd(*result.outcome, result.stage, result.cudaError);
+  return result.outcome ? "taken" : std::string(nameOf(result.verdict));
+}
+
+// The rehearsal is worth as much as the stand-in is like a real driver.
+TEST_F(Rehearsal, AsAnH200ItTakesAndRefusesWhatTheRecordedOneDid) {
+  box.useStandIn("product=h200");
+  box.options.timeout = Seconds(1500);
+  ASSERT_EQ(cts({"run", "--timeout", "300", "--report", "report.json"}), 1) << said;
+  std::map<std::string, std::string> played;
+  for (const CaseResult& result : report().cases) played[result.id] = treatmentOf(result);
+  for (const CaseResult& real :
+       readReport(sourceFolder() / "reports/recorded/h200.json.gz").cases) {
+    // It follows the manual where the driver has an erratum, and reads only an edited cubin's
+    // labels.
+    const bool wasSeenThrough = real.patched && real.stage == Stage::kLoad &&
+                                real.cudaError != "CUDA_ERROR_NO_BINARY_FOR_GPU";
+    if (!real.erratum.empty() || wasSeenThrough) continue;
+    EXPECT_EQ(played[real.id], treatmentOf(real)) << real.id;
   }
 }
 
-TEST(Rehearsal, ADriverWithoutLargeClustersDoesNotFail) {
-  Sandbox box;
+TEST_F(Rehearsal, ADriverWithoutLargeClustersDoesNotFail) {
   box.useStandIn("cuOccupancyMaxPotentialClusterSize=801");
   box.cts({"run", "--filter", "launch/NonPortableCluster.Run/block1_grid1_cluster9_smem0",
            "--report", "report.json"});

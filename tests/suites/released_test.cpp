@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "fixtures/probe/selection.h"
+#include "fixtures/probe/catalog.h"
 #include "reports/report_file.h"
 #include "support/text.h"
 #include "support/text_file.h"
@@ -27,7 +27,8 @@ std::vector<Report> recordedReports() {
 
 TEST(Released, NoCaseIdIsLost) {
   std::set<std::string> ids;
-  for (const PlannedCase& planned : planCases()) ids.insert(planned.id);
+  const Catalog catalog({});
+  for (const PlannedCase& planned : catalog.plan()) ids.insert(planned.id);
   const std::vector<std::string> released =
       split(readTextFile(sourceFolder() / "golden/released-ids.txt.gz"), '\n');
   EXPECT_FALSE(released.empty());
@@ -51,7 +52,7 @@ std::map<std::string, std::vector<std::string>> whereProbesRan() {
     std::map<std::string, std::pair<size_t, size_t>> checkedAndStopped;
     for (const CaseResult& result : report.cases) {
       if (!result.outcome || result.stage < Stage::kLoad) continue;
-      auto& [checked, stopped] = checkedAndStopped[result.suite + '/' + result.probe];
+      auto& [checked, stopped] = checkedAndStopped[result.fullProbeName()];
       ++(result.stage == Stage::kCompare ? checked : stopped);
     }
     const std::string device = split(report.environment.at("device").text("name"), ' ').at(1);
@@ -66,15 +67,13 @@ std::map<std::string, std::vector<std::string>> whereProbesRan() {
 
 std::string probeTable() {
   std::vector<std::pair<const Probe*, Row>> rows;
-  std::vector<PlannedCase> cases = planCases();
-  // What runs first is listed with its suite, where that has its last case.
-  std::map<std::string, size_t> endsOfSuites;
-  for (size_t place = 0; const PlannedCase& planned : cases)
-    endsOfSuites[planned.probe->suite] = place++;
-  std::ranges::stable_sort(
-      cases, {}, [&](const PlannedCase& planned) { return endsOfSuites.at(planned.probe->suite); });
+  const Catalog catalog({});
+  std::vector<PlannedCase> cases = catalog.plan();
+  // What runs first is listed with its suite.
+  std::ranges::stable_sort(cases, {},
+                           [](const PlannedCase& planned) { return planned.probe->suite.place; });
   for (const PlannedCase& planned : cases) {
-    if (planned.probe->name == "Kernels") continue;
+    if (planned.probe->has(Trait::kCompilesBuilds)) continue;
     if (rows.empty() || rows.back().first != planned.probe) rows.emplace_back(planned.probe, Row());
     ++rows.back().second.cases;
     rows.back().second.omittable += planned.probe->spec().omittable(planned.point->params) ? 1 : 0;
@@ -93,7 +92,7 @@ std::string probeTable() {
   auto places = whereProbesRan();
   std::string suite;
   for (const auto& [probe, row] : rows) {
-    if (std::exchange(suite, probe->suite) != probe->suite) {
+    if (std::exchange(suite, probe->suite.name) != probe->suite.name) {
       text += fmt::format(
           "\n## {}\n\n| Probe | Shows | Cases | Has run on | Without the instruction "
           "|\n|---|---|---|---|---|\n",

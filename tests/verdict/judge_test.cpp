@@ -44,7 +44,7 @@ TEST(Judge, NothingPassesUnchecked) {
 TEST(Judge, WeakEvidenceIsObservedButExcusesNoBrokenRule) {
   for (const Expectation& weak : {Expectation{.basis = Basis::kInferred},
                                   {.basis = Basis::kClaim},
-                                  {.basis = Basis::kReceipt, .inScope = false}}) {
+                                  {.basis = Basis::kPublished, .inScope = false}}) {
     EXPECT_EQ(judge({kCompare, kOk}, weak).agrees, true);
     EXPECT_EQ(judge({kLoad, kRefused, "A"}, weak).agrees, false);
     EXPECT_EQ(verdictOf({kCompare, kWrongOutput}, weak), kObserved);
@@ -82,6 +82,21 @@ Trial trialOf(Outcome outcome, Fields signature = {}, const std::string& id = kC
 }
 
 Trial erratumsTrial() { return trialOf(kWrongOutput, {{"share_of_bound", 1.052}}); }
+
+TEST(Errata, OfACompilerCoverTheirOwnExampleAlone) {
+  const std::string id = "ptxas-miscompiles-saturating-add";
+  Trial trial{.observation = {.stage = Stage::kCompare,
+                              .outcome = Outcome::kWrongOutput,
+                              .brokeTheIsa = true,
+                              .signature = {{"suspect", "compiler"}}},
+              .expectation = {.basis = Basis::kVendorDoc}};
+  EXPECT_EQ(judge(trial, Errata::shipped()).verdict, kFail);
+  trial.observation.miscompiledExample = id;
+  EXPECT_EQ(judge(trial, Errata::shipped()).erratum, id);
+  // As a second mismatch leaves it.
+  trial.observation.signature = {};
+  EXPECT_EQ(judge(trial, Errata::shipped()).verdict, kFail);
+}
 
 TEST(Errata, ExcuseJustTheirOwnWrongOutput) {
   const Judgement known = judge(erratumsTrial(), Errata::shipped());

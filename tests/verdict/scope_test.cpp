@@ -13,11 +13,11 @@ TEST(Expectations, BindOnlyInTheirScope) {
   const ExpectationFile file(box.write("s.json", R"({"format_version": 1, "expectations": {"k": [
       {"scope": {"sm": [121], "driver_from": 595, "driver_to": 595}, "basis": "receipt", "source": "a"},
       {"scope": {"name": "H100"}, "basis": "measured", "source": "b"}]}})"));
-  EXPECT_TRUE(file.find("k", {121, "NVIDIA GB10", "595.45.04"}).binds());
-  EXPECT_FALSE(file.find("k", {121, "NVIDIA GB10", "580.95.05"}).binds());
-  EXPECT_FALSE(file.find("k", {121, "NVIDIA GB10", ""}).binds());
+  EXPECT_TRUE(file.find("k", {121, "NVIDIA GB10", "595.45.04"}).isFirm());
+  EXPECT_FALSE(file.find("k", {121, "NVIDIA GB10", "580.95.05"}).isFirm());
+  EXPECT_FALSE(file.find("k", {121, "NVIDIA GB10", ""}).isFirm());
   EXPECT_EQ(file.find("k", {90, "NVIDIA H100 80GB HBM3", "580.1"}).source, "b");
-  EXPECT_FALSE(file.find("k", {90, "NVIDIA H200", "580.1"}).binds());
+  EXPECT_FALSE(file.find("k", {90, "NVIDIA H200", "580.1"}).isFirm());
   EXPECT_THROW(file.find("other", {}), InputError);
 }
 

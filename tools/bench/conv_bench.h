@@ -1,3 +1,5 @@
+// `bench` times the SSM conv. The conv is bound by memory, so its speed is given as a share of that
+// of a copy of the same bytes in the same run.
 #pragma once
 
 #include <optional>

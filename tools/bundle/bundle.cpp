@@ -39,8 +39,7 @@ Report cutDown(const Report& report, const std::string& id) {
              .environment = report.environment,
              .cases = {*found}};
   one.settings.filter = id;
-  if (const auto probe = report.probes.find(found->suite + '/' + found->probe);
-      probe != report.probes.end()) {
+  if (const auto probe = report.probes.find(found->fullProbeName()); probe != report.probes.end()) {
     one.probes.insert(*probe);
   }
   for (const std::string& hash : found->images) {
@@ -56,16 +55,15 @@ RunSettings settingsFor(const Report& report, const BundleRequest& request) {
   if (first.sabotage)
     throw InputError("a sabotage run tests gb10-cts, not the GPU, so it has no bundles");
   requireLibraryOfRun(report, request);
-  const bool isBuiltIn = first.withSuites && report.cases.front().suite != "user";
+  const bool isBuiltIn = first.withSuites && !report.cases.front().isUsers;
   if (!first.probes.empty() && !isBuiltIn && request.probes.empty()) {
     throw InputError(
         fmt::format("this case is from {}. Give the same --probe again if the case's kernels may "
                     "go into the bundle",
                     oneLine(join(first.probes, ", "), 200)));
   }
-  const bool needsPtxas = !first.ptxas.empty() && (report.cases.front().suite == "toolchain" ||
-                                                   report.cases.front().suite == "compiler");
-  if (needsPtxas && request.ptxas.empty()) {
+  const ProbeInfo& probe = report.probeOf(report.cases.front());
+  if (probe.has(Trait::kUsesPtxas) && !first.ptxas.empty() && request.ptxas.empty()) {
     throw InputError(fmt::format("this case tested {}. Give that program with --ptxas",
                                  oneLine(first.ptxas, 200)));
   }
@@ -74,7 +72,7 @@ RunSettings settingsFor(const Report& report, const BundleRequest& request) {
           .device = request.device,
           .seed = first.seed,
           .timeoutSeconds = std::clamp(first.timeoutSeconds, 0.1, 3600.0),
-          .programs = first.programs,
+          .programs = probe.has(Trait::kTestsCompiler) ? first.programs : 0,
           .offline = true,
           .target = target.empty() ? first.target : target,
           .exploratory = first.exploratory && request.exploratory,
@@ -100,8 +98,8 @@ JournalReader captureOffline(const RunSettings& settings, const Path& folder) {
   }
   // The case may be one that crashes or hangs the compiler.
   if (journal.problem || (!end.isClean() && !journal.inFlight)) {
-    throw EnvironmentError("cannot run the case again: " +
-                           (journal.problem ? journal.problem->message : end.describe()));
+    throw journal.problem.value_or(Problem{.message = end.describe()})
+        .error("cannot run the case again: ");
   }
   return journal;
 }
@@ -112,11 +110,14 @@ std::string captureOnGpu(BundleContents& contents, RunSettings settings, const P
   const Path captured = scratch.path() / "case";
   settings.offline = false;
   Report rerun = runAndReport(settings, scratch.path() / "report.json", RunMode::kFresh, captured);
-  if (!rerun.environment.contains("device") && contains(rerun.stopReason, "no GPU"))
-    return "this machine has no GPU.";
+  if (!rerun.environment.contains("device")) {
+    const std::optional<Problem> problem = checkGpu(settings).problem;
+    if (problem && problem->kind == Problem::Kind::kNoGpu) return "this machine has no GPU.";
+  }
   if (rerun.cases.size() != 1 || !rerun.cases.front().outcome) {
+    const CaseResult& unrun = rerun.cases.front();
     return "the case could not run here. " +
-           (rerun.stopReason.empty() ? rerun.cases.front().reason : rerun.stopReason);
+           (rerun.stopReason.empty() ? withAdvice(unrun.reason, unrun.advice) : rerun.stopText());
   }
   const auto capability = [](const Report& report) {
     return factOf(report.environment, "device", "compute_capability");
@@ -210,9 +211,7 @@ BundleContents makeBundle(const Report& report, const BundleRequest& request, co
   fs::create_directories(folder);
   const JournalReader offline = captureOffline(settings, folder);
 
-  const auto& probes = contents.report.probes;
-  if (!report.environment.contains("device") ||
-      (!probes.empty() && !probes.begin()->second.needsGpu)) {
+  if (!report.environment.contains("device") || !report.probeOf(contents.result()).needsGpu) {
     contents.whyNoProgram = "the case did not use a GPU.";
   } else if (report.settings.exploratory && contents.result().patched && !request.exploratory) {
     contents.whyNoProgram =
@@ -224,8 +223,8 @@ BundleContents makeBundle(const Report& report, const BundleRequest& request, co
     if (!contents.rerun && fs::exists(folder / capture::kDescribedSteps) &&
         contents.result().expectation)
       contents.whyNoProgram = writeProgram(contents.report, folder);
-    const bool hasNoData = contents.rerun && readFile(folder / capture::kSteps).empty() &&
-                           contents.result().suite != "user";
+    const bool hasNoData =
+        contents.rerun && readFile(folder / capture::kSteps).empty() && !contents.result().isUsers;
     if (!contents.whyNoProgram.empty() && !hasNoData) {
       contents.lacks.emplace_back("The case's inputs and expected output.");
     }

@@ -1,3 +1,5 @@
+// A bundle is one case, packed for somebody who has no gb10-cts. The case is run again while
+// capture/ records its sources, data and driver calls, and those calls become a standalone program.
 #pragma once
 
 #include <string>

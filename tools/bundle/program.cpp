@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include "fixtures/probe/capture_layout.h"
-#include "reports/render/case_text.h"
 #include "reports/render/escape.h"
 #include "support/target.h"
 #include "tools/bundle/bundle.h"

@@ -40,11 +40,11 @@ std::string programSection(const BundleContents& contents) {
 
 /// The user's files lie in the bundle's own folder.
 std::string replayInBundle(const BundleContents& contents, const Path& folder) {
-  Report own{.settings = contents.report.settings};
+  Report own{.settings = contents.report.settings, .probes = contents.report.probes};
   own.settings.ssmLibrary = Path(own.settings.ssmLibrary).filename();
   if (!exists(folder / capture::kProbeFile)) return own.replayCommand(contents.result());
   own.settings.probes = {capture::kProbeFile};
-  return own.replayCommand({.id = "user/*", .suite = "user"});
+  return own.replayCommand({.id = contents.result().suite + "/*", .isUsers = true});
 }
 
 std::string fileTable(const BundleContents& contents, const Path& folder) {

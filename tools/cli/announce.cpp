@@ -32,7 +32,7 @@ void printFindings(const Report& report, const std::string& path, bool withDetai
                         environmentVariable("TERM").value_or("dumb") != "dumb";
   const std::string shown = withTilde(path);
   const std::string word = isStream(path) ? "" : shellPath(shown);
-  std::fputs(textOf(summaryOf(report, word), inColour).c_str(), stream);
+  std::fputs(textOf(summaryOf(report), word, inColour).c_str(), stream);
 }
 
 Exit announce(const Report& report, const std::string& path, bool withDetails) {
@@ -40,7 +40,7 @@ Exit announce(const Report& report, const std::string& path, bool withDetails) {
   std::fflush(stdout);
   // A terminal shows the summary's last line already.
   if (!report.stopReason.empty() && isatty(STDOUT_FILENO) == 0) {
-    printTo(stderr, "gb10-cts: {}\n", report.stopReason);
+    printTo(stderr, "gb10-cts: {}\n", report.stopText());
   }
   if (path != "-") printTo(stderr, "The report is {}\n", withTilde(path));
   return exitOf(report.verdict());
@@ -50,7 +50,7 @@ void announceFullReplay(const Report& report, const RunSettings& given) {
   const auto failed = std::ranges::find(report.cases, Verdict::kFail, &CaseResult::verdict);
   if (failed == report.cases.end() || withoutFolders(given) != withoutFolders(report.settings))
     return;
-  Report local{.settings = given};
+  Report local{.settings = given, .probes = report.probes};
   for (std::string* const path : {&local.settings.ptxas, &local.settings.ssmLibrary})
     *path = withTilde(*path);
   for (std::string& path : local.settings.probes) path = withTilde(path);

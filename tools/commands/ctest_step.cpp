@@ -1,5 +1,6 @@
 // What the entries of cmake/CTestEntries.cmake run.
 
+#include <algorithm>
 #include <set>
 
 #include <fmt/core.h>
@@ -51,6 +52,7 @@ class CtestStep : public Command {
   }
 
  private:
+  /// Each is a probe's name, where it runs, whether it is the user's, and its traits.
   static Exit printEntries() {
     // With this file, `ctest -F` forgets an interrupted run's failures and can pass on nothing.
     fs::remove("Testing/Temporary/CTestCheckpoint.txt");
@@ -59,9 +61,12 @@ class CtestStep : public Command {
     const auto print = [&](const RunSettings& settings, std::string_view withoutGpu) {
       const Report plan = makePlan(settings).journal.report;
       for (const CaseResult& planned : plan.cases) {
-        const std::string name = planned.suite + '/' + planned.probe;
-        if (printed.insert(name).second)
-          printTo(stdout, "{} {}\n", name, plan.probes.at(name).needsGpu ? "gpu" : withoutGpu);
+        if (!printed.insert(planned.fullProbeName()).second) continue;
+        const ProbeInfo& probe = plan.probeOf(planned);
+        std::string words(probe.needsGpu ? "gpu" : withoutGpu);
+        if (planned.isUsers) words += " users";
+        for (const Trait trait : probe.traits) words += fmt::format(" {}", nameOf(trait));
+        printTo(stdout, "{} {}\n", planned.fullProbeName(), words);
       }
     };
     print({.withSuites = users.withSuites, .probes = users.probes}, "host");
@@ -81,14 +86,17 @@ class CtestStep : public Command {
     settings.ctestSelection = ctestSelection();
     settings.offline = check.mayGoOffline();
     Report plan = makePlan(settings).journal.report;
-    for (CaseResult& planned : plan.cases) planned.reason = "Its CTest entry gave no result.";
+    for (CaseResult& planned : plan.cases) {
+      planned.cause = Cause::kObstacle;
+      planned.reason = "Its CTest entry gave no result.";
+    }
     if (check.problem && !settings.offline) {
-      plan.stopReason = "Set-up failed: " + check.problem->message + '.';
+      plan.stop("Set-up failed", check.problem->error());
       // No entry will run to record the driver's versions.
       plan.environment.insert(check.environment.begin(), check.environment.end());
     }
     folder.begin(plan);
-    if (!plan.stopReason.empty()) throw EnvironmentError(plan.stopReason);
+    if (!plan.stopReason.empty()) throw check.problem->error("Set-up failed: ");
     if (settings.offline)
       printTo(stdout, "There is no GPU, so this run is offline, for {}.\n", settings.target);
     return Exit::kPass;
@@ -112,7 +120,7 @@ class CtestStep : public Command {
       printTo(stdout, "Skipped: the probe file runs on the GPU.\n");
       return Exit::kSkippedEntry;
     }
-    if (settings.suites.front() != "user") settings.probes.clear();
+    if (std::ranges::count(words, "users") == 0) settings.probes.clear();
     settings.withSuites = false;
     const Report report = runAndReport(settings, path, RunMode::kOneMoreRound);
     const bool noneApplies =

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/golden/shared_memory.h"
 #include "fixtures/toolchain/triton_record.h"
 #include "reports/render/escape.h"
 #include "support/error.h"
@@ -57,7 +56,7 @@ class InspectCommand : public Command {
     } catch (const InputError& error) {
       throw InputError(fmt::format("--for: {}", error.what()));
     }
-    options_.sharedLimit = SharedMemoryLimits::of(options_.device->sm).withOptIn;
+    options_.rules = &LaunchRules::of(options_.device->sm);
     try {
       options_.assembler.emplace();
     } catch (const EnvironmentError&) {

@@ -1,4 +1,5 @@
-// One launch with a receipt for each call. It runs in a child process, so that it has a deadline.
+// One launch that prints each driver call's result. It runs in a child process, so that it has a
+// deadline.
 
 #include <algorithm>
 #include <array>
@@ -22,13 +23,11 @@ namespace {
 
 constexpr uint64_t kMaxImageBytes = uint64_t{1} << 30;
 
-void printReceipts() {
-  for (const auto& [call, result] : takeReceipts()) {
-    std::string_view name = call;
+void printCalls() {
+  for (const auto& [call, result] : takeDriverCalls()) {
+    const std::string_view name = call;
     if (result == CUDA_SUCCESS && (name.ends_with("GetAttribute") || name == "cuCtxGetDevice"))
       continue;
-    // Scripts look for this name, with clusters or without.
-    if (name == "cuLaunchKernelEx") name = "cuLaunchKernel";
     printTo(stderr, "{:<35} {:<30}  {}\n", fmt::format("[{}]", name), errorName(result),
             errorText(result));
   }
@@ -49,7 +48,7 @@ std::vector<size_t> parameterBytesOf(const Function& function) {
          CUDA_SUCCESS) {
     sizes.push_back(size);
   }
-  takeReceipts();
+  takeDriverCalls();
   return sizes;
 }
 
@@ -137,7 +136,7 @@ class UnsupervisedLoad : public Load {
     dieWithParent();
     const MappedFile file(path_, kMaxImageBytes);
     const Device device(device_);
-    printReceipts();
+    printCalls();
     printTo(
         stderr, "# device: {}  sm_{}\n# smem cap (default/optin/reserved): {} / {} / {} bytes\n",
         device.name(), device.sm(),
@@ -145,7 +144,7 @@ class UnsupervisedLoad : public Load {
         device.attribute(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK));
     checkImage(file.bytes());
     requireRoomForDriverRoutines(device, file.bytes());
-    // Declared here, so that freeing them leaves no receipt after the one that failed.
+    // Declared here, so that freeing them prints no call after the one that failed.
     std::optional<Module> module;
     MemoryPool pool;
     std::optional<GuardedBuffer> out;
@@ -155,7 +154,7 @@ class UnsupervisedLoad : public Load {
       function.configure(shape());
       return launch(function, out.emplace(pool, outputBytes()));
     } catch (const DriverError& error) {
-      printReceipts();
+      printCalls();
       printTo(stderr, "gb10-cts: failed at {}: {}\n", stage_, error.what());
       return Exit::kFail;
     }
@@ -171,7 +170,7 @@ class UnsupervisedLoad : public Load {
   const Function& lookUp(Module& module, ByteView image) {
     stage_ = "function";
     const Function& function = module.function(kernel_);
-    printReceipts();
+    printCalls();
     if (!looksLikeCubin(image)) requireOnePointer(kernel_, parameterBytesOf(function));
     return function;
   }
@@ -180,10 +179,10 @@ class UnsupervisedLoad : public Load {
     out.write(Bytes(out.size()));
     stage_ = "launch";
     function.enqueue(shape(), {out});
-    printReceipts();
+    printCalls();
     stage_ = "sync";
     GB10_CUDA(cuCtxSynchronize);
-    printReceipts();
+    printCalls();
     std::array<uint32_t, 8> words{};
     out.read({reinterpret_cast<uint8_t*>(words.data()), sizeof words});
     printTo(stderr, "# out[0..7]: {:08x}\n", fmt::join(words, " "));
@@ -196,7 +195,7 @@ class UnsupervisedLoad : public Load {
   std::string_view stage_ = "load";
 };
 
-const bool kAdded = addCommand<Load>("load", "Launch one kernel, with a receipt for each call") &&
+const bool kAdded = addCommand<Load>("load", "Launch one kernel, and show each driver call") &&
                     addCommand<UnsupervisedLoad>("load-unsupervised", "");
 
 }  // namespace

@@ -84,7 +84,7 @@ class PatchCommand : public Command {
 
   /// Such a result seldom works, so it must not take the place of a file that does.
   void requireCopyAcrossGenerations(Target source) const {
-    if (!steps_.target || steps_.target->sm / 10 == source.sm / 10) return;
+    if (!steps_.target || steps_.target->generation() == source.generation()) return;
     try {
       requireOtherFile(output_, input_);
     } catch (const InputError& error) {
@@ -152,7 +152,7 @@ class PatchCommand : public Command {
     if (result.file.size() != file.size())
       printTo(listing(), "It has grown by {}.\n",
               counted(result.file.size() - file.size(), "byte"));
-    if (source.sm / 10 == 12 && to.sm / 10 == 12) {
+    if (source.generation() == 12 && to.generation() == 12) {
       printTo(
           listing(),
           "Known: a GB10 is meant to run sm_120 and sm_120f code, and where libraries ship both "

@@ -88,7 +88,7 @@ Report CtestFolder::fillPlanWithParts() const {
       return !fs::exists(partPath(probe.first, ".started"));
     });
     std::erase_if(plan.cases, [&](const CaseResult& planned) {
-      return !plan.probes.contains(planned.suite + '/' + planned.probe);
+      return !plan.probes.contains(planned.fullProbeName());
     });
   }
   std::vector<Report> parts;

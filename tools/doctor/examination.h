@@ -1,3 +1,5 @@
+// `doctor` finds the driver and each compiler that a program here might use, and asks each in a
+// process of its own what it can do. Its findings say which of them do not fit together.
 #pragma once
 
 #include <string>

@@ -2,14 +2,13 @@
 
 #include "fixtures/toolchain/toolkit.h"
 #include "support/error.h"
+#include "support/generation.h"
 #include "support/text.h"
 #include "support/version_range.h"
 #include "tools/doctor/file_search.h"
 
 namespace gb10 {
 namespace {
-
-constexpr int kFirstBlackwellSm = 100;
 
 /// Only the interpreter knows whether the user's and the system's packages are in view.
 void askInterpreter(const Path& program, Seconds timeout, PythonEnvironment& python) {
@@ -52,7 +51,7 @@ Path Triton::bundledPtxas(int sm) const {
 
 bool Triton::usesSecondPtxas(int sm) const {
   // A container may have removed the assemblers, and then only the source tells.
-  return sm >= kFirstBlackwellSm &&
+  return hasFeature(sm, kBlackwellBasics) &&
          (isProgram(binFolder / "ptxas-blackwell") ||
           contains(readFileIfAny(binFolder.parent_path() / "compiler.py"), "ptxas_blackwell"));
 }

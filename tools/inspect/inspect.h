@@ -1,4 +1,6 @@
-// What `inspect` found in one file, between the file and the two ways to print it.
+// `inspect` says, without a GPU, whether the GPU code in files will work on a device. For each
+// module it picks the image that the driver would, and decides the fate of each kernel. This header
+// has what it found in one file, and survey.h adds up folders and wheels.
 #pragma once
 
 #include <algorithm>
@@ -8,6 +10,7 @@
 #include <vector>
 
 #include "fixtures/cubin/image.h"
+#include "fixtures/golden/launch_rules.h"
 #include "fixtures/toolchain/ptxas.h"
 
 namespace gb10 {
@@ -18,8 +21,8 @@ constexpr int kInspectionFormat = 1;
 struct InspectOptions {
   /// The device of --for.
   std::optional<Target> device;
-  /// The most shared memory of a block on it, if that is known.
-  std::optional<unsigned> sharedLimit;
+  /// Its limits.
+  const LaunchRules* rules = nullptr;
   /// For PTX that stands alone.
   std::optional<Ptxas> assembler;
   bool listsImages = false;

@@ -27,7 +27,7 @@ Json toJson(const KernelInfo& kernel, GpuImage::Kind kind) {
   json["required_block"] = toJson(kernel.requiredBlock);
   json["max_block"] = toJson(kernel.maxBlock);
   json["uses_tcgen05"] = kernel.usesTcgen05;
-  json["emptied"] = kernel.stub != KernelInfo::Stub::kNone;
+  json["emptied"] = kernel.isEmptied();
   json["syscall_imports"] = isCubin ? Json(kernel.syscallImports) : Json();
   return json;
 }

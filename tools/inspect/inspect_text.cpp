@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/cubin/device_fit.h"
 #include "reports/render/escape.h"
 #include "support/terminal.h"
 #include "support/text.h"
@@ -30,7 +29,7 @@ std::string describe(const KernelInfo& kernel, GpuImage::Kind kind) {
   if (kernel.requiredBlock) facts.push_back("block " + describe(*kernel.requiredBlock));
   if (kernel.maxBlock) facts.push_back("block at most " + describe(*kernel.maxBlock));
   if (kernel.usesTcgen05) facts.emplace_back("uses tcgen05");
-  if (kernel.stub != KernelInfo::Stub::kNone)
+  if (kernel.isEmptied())
     facts.emplace_back(kernel.stub == KernelInfo::Stub::kTrap ? "emptied: it only traps"
                                                               : "emptied: it only returns");
   for (const std::string& name : kernel.syscallImports) facts.push_back("imports " + name);
@@ -129,7 +128,7 @@ void printCaveats(const Inspection& inspection, const InspectOptions& options) {
   }
   if (isAnyRelocatable)
     printTo(stdout, "Relocatable code must first go through the device linker.\n");
-  if (!options.sharedLimit) {
+  if (!options.rules->knowsSharedLimit()) {
     printTo(stdout, "The shared memory limit of {} is not known here, and was not checked.\n",
             options.device->name());
   }

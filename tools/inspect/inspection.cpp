@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/cubin/device_fit.h"
+#include "fixtures/cubin/image_choice.h"
 #include "support/error.h"
 #include "support/parallel.h"
 #include "support/text.h"
@@ -14,17 +14,10 @@ namespace gb10 {
 namespace {
 
 void chooseForModules(Inspection& inspection, int deviceSm) {
-  const auto rankOf = [&](const InspectedImage& inspected) {
-    return preferenceFor(inspected.image, !inspected.refusal, deviceSm);
-  };
-  std::vector<InspectedImage*> best(inspection.contents.modules);
-  for (InspectedImage& inspected : inspection.images) {
-    InspectedImage*& kept = best.at(inspected.image.module);
-    if (kept == nullptr || rankOf(inspected) > rankOf(*kept)) kept = &inspected;
-  }
-  for (InspectedImage* const chosen : best) {
-    chosen->standsForModule = true;
-    if (!chosen->refusal) ++inspection.loadableModules;
+  for (const auto& [module, image] : preferredImages(inspection.contents, deviceSm)) {
+    InspectedImage& chosen = inspection.images.at(image - inspection.contents.images.data());
+    chosen.standsForModule = true;
+    if (!chosen.refusal) ++inspection.loadableModules;
   }
 }
 
@@ -36,7 +29,7 @@ std::string assemble(InspectedImage& inspected, const InspectOptions& options) {
       std::string(asText(unpack(inspected.image))), Target::nativeTo(options.device->sm));
   if (assembly.status == Assembly::Status::kAccepted) return {};
   const std::string answer = fmt::format("ptxas {}", options.assembler->release());
-  if (assembly.status == Assembly::Status::kUnknown || assembly.message.starts_with("no answer"))
+  if (assembly.status == Assembly::Status::kUnknown || assembly.brokeDown)
     return fmt::format("{} could not try its instructions: {}", answer, assembly.message);
   inspected.refusal = fmt::format("{} says: {}", answer, assembly.message);
   return {};
@@ -47,9 +40,9 @@ void addKernels(InspectedImage& inspected, const Inspection& inspection,
   for (KernelInfo& info : readKernels(inspected.image)) {
     InspectedKernel& kernel = inspected.kernels.emplace_back(InspectedKernel{std::move(info)});
     if (!options.device) continue;
-    kernel.limitsPassed = limitsPassed(kernel.info, options.device->sm, options.sharedLimit,
-                                       inspection.tritonSharedBytes.value_or(0));
-    const auto refusal = whyLookupIsRefused(kernel.info, options.device->sm);
+    kernel.limitsPassed =
+        options.rules->limitsPassed(kernel.info, inspection.tritonSharedBytes.value_or(0));
+    const auto refusal = options.rules->whyLookupIsRefused(kernel.info);
     if (refusal && !inspected.refusal) kernel.limitsPassed.push_back(*refusal);
   }
 }

@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "fixtures/cubin/device_fit.h"
+#include "fixtures/cubin/image_choice.h"
 #include "fixtures/cubin/kernel_names.h"
 #include "fixtures/toolchain/build_advice.h"
 #include "support/text.h"
@@ -38,7 +38,7 @@ std::vector<Module> modulesWithKernels(const Inspection& inspection) {
     module.targets.insert(inspected.image.target.name());
     module.hasSuffix |= inspected.image.target.suffix != Target::Suffix::kNone;
     module.oldestSm = std::min(module.oldestSm, inspected.image.target.sm);
-    module.generations.insert(inspected.image.target.sm / 10);
+    module.generations.insert(inspected.image.target.generation());
   }
   std::erase_if(modules, [](const Module& module) { return module.chosen->kernels.empty(); });
   return modules;
@@ -52,7 +52,7 @@ bool works(const Module& module, const InspectedKernel& kernel) {
 class Library {
  public:
   Library(const std::vector<Module>& modules, int deviceSm)
-      : sm_(deviceSm), generation_(deviceSm / 10) {
+      : sm_(deviceSm), generation_(generationOf(deviceSm)) {
     std::map<int, size_t> dedicatedKernels;
     for (const Module& module : modules) {
       const bool loads = !module.chosen->refusal;
@@ -125,7 +125,7 @@ class Library {
     for (size_t index = 0; isNew && index < module.images.size(); ++index) {
       const GpuImage& image = *module.images[index];
       // Before sm_70 machine code is not read, and PTX is not yet optimised.
-      if (image.kind != GpuImage::Kind::kCubin || image.target.sm < 70) continue;
+      if (image.kind != GpuImage::Kind::kCubin || !image.target.has(kLongInstructions)) continue;
       for (KernelInfo& kernel : readKernels(image)) {
         if (kernel.stub != Stub::kExit) doers->second.insert(std::move(kernel.name));
       }
@@ -147,7 +147,7 @@ class Library {
 std::string adviceOnLoss(const Module& module, const KernelInfo& kernel, int deviceSm) {
   const Target device{deviceSm};
   const GpuImage& image = module.chosen->image;
-  if ((kernel.usesWgmma && deviceSm != 90) || (kernel.usesTcgen05 && !hasTcgen05(deviceSm))) {
+  if ((kernel.usesWgmma && !device.has(kWgmma)) || (kernel.usesTcgen05 && !device.has(kTcgen05))) {
     return fmt::format("No flag builds {} for {}. Look for a release that has kernels for it.",
                        kernel.usesWgmma ? "wgmma" : "tcgen05", device.name());
   }

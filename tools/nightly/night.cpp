@@ -106,13 +106,13 @@ class Night {
   /// The run's own summary knows nothing of the comparison, and says where the folder lies, which
   /// may be uploaded.
   void summarise(const Report& report, bool withDetails) const {
-    std::vector<SummaryLine> lines = summaryOf(report, "");
+    Summary summary = summaryOf(report);
     if (report.verdict() == RunVerdict::kPass && exitStatusOf(status_) != 0)
-      std::ranges::find(lines, "Next", &SummaryLine::label)->text =
+      summary.nextStep =
           "The run passed, but the night is not good. Read its comparison with the earlier nights.";
     const std::string above = withDetails ? detailsText(report) : troubleText(report);
     const std::string text =
-        (above.empty() ? "" : withoutControls(above.substr(1)) + '\n') + textOf(lines, false);
+        (above.empty() ? "" : withoutControls(above.substr(1)) + '\n') + textOf(summary);
     printTo(stdout, "{}", text);
     writeTextFile(folder_ / "summary.txt", text);
   }

@@ -1,3 +1,6 @@
+// A night is a run that is kept in a history and compared with the nights before it. The comparison
+// is with a baseline that a regression never enters, so a regression shows each night until it is
+// mended or a person accepts it.
 #pragma once
 
 #include <functional>

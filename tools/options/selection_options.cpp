@@ -10,6 +10,10 @@
 namespace gb10 {
 namespace {
 
+/// --soak and --probe imply these values of --suite.
+constexpr const char* kSuiteOfSoak = "health";
+constexpr const char* kSuiteOfProbeFiles = "user";
+
 void refuseIf(bool isWrong, const char* message) {
   if (isWrong) throw InputError(message);
 }
@@ -55,34 +59,26 @@ RunSettings SelectionOptions::applyTo(RunSettings settings) const {
   settings.suites = given_.suites;
   settings.withSuites =
       !given_.probes.empty() &&
-      (given_.withSuites ||
-       std::ranges::any_of(given_.suites, [](const std::string& name) { return name != "user"; }));
-  const bool hasNoSuites =
-      !given_.ssmLibrary.empty() || (!given_.probes.empty() && !settings.withSuites);
+      (given_.withSuites || std::ranges::any_of(given_.suites, [](const std::string& name) {
+         return name != kSuiteOfProbeFiles;
+       }));
   settings.filter = given_.filter;
   settings.offline = given_.offline;
   settings.sabotage = given_.sabotage;
   settings.probes = given_.probes;
   settings.ssmSymbol = given_.ssmSymbol;
-  if (!programs_.empty()) {
+  if (!programs_.empty())
     settings.programs = parseNumber("--programs", programs_, 1, kMostPrograms);
-    const bool plansCompiler =
-        given_.suites.empty() || std::ranges::count(given_.suites, "compiler") > 0;
-    refuseIf(!plansCompiler || hasNoSuites,
-             "--programs is for the suite compiler, which these options leave out");
-  }
   if (!soak_.empty()) {
     settings.soakSeconds = parseNumber("--soak", soak_, 1, kLongestSoakSeconds);
-    if (settings.suites.empty()) settings.suites = {"health"};
+    if (settings.suites.empty()) settings.suites = {kSuiteOfSoak};
     refuseIf(given_.offline, "--soak needs a GPU, and --offline uses none");
-    refuseIf(std::ranges::count(settings.suites, "health") == 0 || hasNoSuites,
-             "--soak is for the suite health, which these options leave out");
   }
   if (!shard_.empty()) readShard(shard_, settings);
   if (!given_.target.empty()) settings.target = Target::parse(given_.target).name();
   if (!settings.probes.empty() && !settings.suites.empty() &&
-      std::ranges::count(settings.suites, "user") == 0) {
-    settings.suites.emplace_back("user");
+      std::ranges::count(settings.suites, kSuiteOfProbeFiles) == 0) {
+    settings.suites.emplace_back(kSuiteOfProbeFiles);
   }
   for (const std::string& path : given_.probes) {
     // Each worker reads it anew, which a pipe would not bear.

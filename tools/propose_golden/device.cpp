@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include "fixtures/golden/golden_device.h"
-#include "reports/render/case_text.h"
 #include "reports/render/escape.h"
 #include "support/json_reader.h"
 #include "support/text.h"
@@ -39,7 +38,7 @@ void proposeDevice(const Report& report, const Path& golden, const std::string& 
   std::map<std::string, const CaseResult*> casesByAttribute;
   for (const CaseResult& result : report.cases) {
     const Value* const name = result.params.find("name");
-    if (result.suite == "device" && result.probe == "Attribute" && name != nullptr)
+    if (report.probeOf(result).has(Trait::kReadsAttributes) && name != nullptr)
       casesByAttribute[name->text()] = &result;
   }
   if (const auto shared = casesByAttribute.find("MPS_ENABLED");

@@ -3,7 +3,6 @@
 
 #include <fmt/core.h>
 
-#include "reports/render/case_text.h"
 #include "reports/render/escape.h"
 #include "reports/render/groups.h"
 #include "support/error.h"
@@ -114,7 +113,7 @@ void proposeExpectations(const Report& report, const Path& golden, const std::st
   for (const auto& [key, cases] : casesByKey) {
     const CaseResult& first = *cases.front();
     std::string objection = objectionTo(cases);
-    if (objection.empty() && first.expectation->binds()) continue;
+    if (objection.empty() && first.expectation->isFirm()) continue;
     const size_t slash = key.find('/');
     const auto text = texts.find(key.substr(0, slash));
     const std::string file = fmt::format("expectations/{}.json", key.substr(0, slash));

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "reports/render/case_text.h"
 #include "support/error.h"
 
 namespace gb10 {
@@ -20,7 +19,7 @@ void requireEvidence(const Report& report) {
   refuseIf(!settings.probes.empty() || !settings.ssmLibrary.empty() || !settings.ptxas.empty(),
            "it tested the user's own files");
   refuseIf(!report.stopReason.empty(), "the run stopped early. Finish it with --resume");
-  // An expectation would bind cases that nobody has seen.
+  // An expectation would be firm for cases that nobody has seen.
   refuseIf(!settings.filter.empty() || settings.shardCount > 1 || !settings.ctestSelection.empty(),
            "it has only a part of a suite. Run whole suites, or merge the shards");
 }

@@ -36,9 +36,8 @@ GpuLock::GpuLock() {
   for (bool told = false; !file_.isOpen() || flock(file_.get(), LOCK_EX | LOCK_NB) != 0;
        told = true) {
     if (errno != EWOULDBLOCK && errno != EINTR) {
-      throw EnvironmentError(
-          fmt::format("cannot lock the GPU: {}. Set GB10_CTS_LOCK_FILE to a file that can be made",
-                      std::strerror(errno)));
+      throw EnvironmentError(fmt::format("cannot lock the GPU: {}", std::strerror(errno)),
+                             "Set GB10_CTS_LOCK_FILE to a file that can be made");
     }
     if (wasInterrupted()) throw EnvironmentError("it was interrupted while it waited for the GPU");
     if (std::chrono::steady_clock::now() > deadline) {

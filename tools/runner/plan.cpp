@@ -37,8 +37,8 @@ Plan makePlan(const RunSettings& settings, const std::string& report) {
   if (!journal.hasPlan && wasInterrupted())
     throw EnvironmentError("it was interrupted before it had a plan, so it wrote nothing");
   if (!journal.hasPlan) {
-    throw EnvironmentError("cannot plan the run: " +
-                           (journal.problem ? journal.problem->message : end.describe()));
+    throw journal.problem.value_or(Problem{.message = end.describe()})
+        .error("cannot plan the run: ");
   }
   return {std::move(journal), readFile(path)};
 }

@@ -34,7 +34,8 @@ void Progress::show(const JournalReader& journal) {
                                        journal.report.cases.size() * journal.report.settings.repeat,
                                        current->suite, current->probe));
   }
-  if (journal.inFlight && current->probe == "Soak" && !current->timeline.empty())
+  if (journal.inFlight && journal.report.probeOf(*current).has(Trait::kSoak) &&
+      !current->timeline.empty())
     line += ' ' + withoutControls(telemetry::describeMoment(current->timeline.back()));
   std::fputs((isTerminal_ ? kClearLine + line : line + '\n').c_str(), stderr);
 }

@@ -8,7 +8,6 @@
 #include "reports/report_file.h"
 #include "support/error.h"
 #include "support/process.h"
-#include "support/redaction.h"
 #include "support/terminal.h"
 #include "tools/runner/interruption.h"
 #include "tools/runner/journal_file.h"
@@ -105,16 +104,14 @@ Report runAndReport(RunSettings settings, const Path& reportPath, RunMode mode,
             "gb10-cts: warning: a soak is a full load, and can cut the power of a weak unit. Save "
             "your work. After a cut, add --resume to see its last moments.\n");
   }
-  std::string stopReason;
   try {
-    stopReason = supervise(settings, file.path(), *journal, captureFolder);
+    supervise(settings, file.path(), *journal, captureFolder);
   } catch (const InputError&) {
     if (!continues) file.replace("");
     throw;
   }
-  const bool hasNothingToResume = stopReason.empty() || journal->signsOfLife == 0;
+  const bool hasNothingToResume = journal->report.stopReason.empty() || journal->signsOfLife == 0;
   Report report = std::move(journal->report);
-  report.stopReason = withoutSecrets(stopReason);
   finalVerdict.settle(report);
   report.durationMs = 1000 * Seconds(std::chrono::steady_clock::now() - start).count();
   writeReport(reportPath, report);

@@ -1,3 +1,6 @@
+// The supervisor's side of a run. It has a worker write the plan, starts workers until each case
+// has a result in the journal, and writes the report. It never opens the driver, so it outlives
+// whatever a case does.
 #pragma once
 
 #include <optional>

@@ -16,9 +16,9 @@ namespace {
 
 [[noreturn]] void stopFor(const Problem& problem) {
   if (problem.kind == Problem::Kind::kInput) throw InputError(problem.message);
-  throw EnvironmentError(problem.kind == Problem::Kind::kNoGpu
-                             ? problem.message + ". Use --offline for what needs none"
-                             : problem.message);
+  if (problem.kind != Problem::Kind::kNoGpu) throw problem.error();
+  throw EnvironmentError(problem.message, problem.advice + (problem.advice.empty() ? "" : ". ") +
+                                              "Use --offline for what needs none");
 }
 
 /// In a container, an upgrade of the host's driver may change nothing else.
@@ -29,7 +29,7 @@ bool haveOtherKernelModules(const Environment& first, const Environment& second)
 }
 
 void requireNoInterruption() {
-  if (wasInterrupted()) throw EnvironmentError("it was interrupted. Go on with --resume");
+  if (wasInterrupted()) throw EnvironmentError("it was interrupted", "Go on with --resume");
 }
 
 /// Throws EnvironmentError when the run cannot go on.
@@ -130,9 +130,8 @@ class Supervisor {
     const std::optional<Problem> problem = checkGpu(request_.settings).problem;
     requireNoInterruption();
     if (!problem) return;
-    throw EnvironmentError(fmt::format("after {}, {}",
-                                       journal_.latest != nullptr ? journal_.latest->id : "a crash",
-                                       problem->message));
+    throw problem->error(
+        fmt::format("after {}, ", journal_.latest != nullptr ? journal_.latest->id : "a crash"));
   }
 
   WorkerRequest request_;
@@ -145,19 +144,18 @@ class Supervisor {
 Observation endOfAbandonedCase() {
   return {.obstacle =
               "It was running when the run was killed or the machine went down, and may be the "
-              "cause, so it was not run again. Replay it on its own."};
+              "cause, so it was not run again.",
+          .advice = "Replay it on its own."};
 }
 
-std::string supervise(const RunSettings& settings, const std::string& journalPath,
-                      JournalReader& journal, const std::string& captureFolder) {
+void supervise(const RunSettings& settings, const std::string& journalPath, JournalReader& journal,
+               const std::string& captureFolder) {
   try {
     Supervisor({.settings = settings, .journal = journalPath, .captureFolder = captureFolder},
                journal)
         .run();
-    return {};
   } catch (const EnvironmentError& error) {
-    const std::string_view cause = error.what();
-    return fmt::format("The run stopped: {}{}", cause, cause.ends_with('.') ? "" : ".");
+    journal.report.stop("The run stopped", error);
   }
 }
 

@@ -22,13 +22,6 @@ bool blamesOperands(const Assembly& assembly) {
   return assembly.status == Status::kBroken && contains(assembly.message, "Arguments mismatch");
 }
 
-/// These are the words in which Ptxas::assemble tells of an end that is no verdict on the module.
-bool gaveNoVerdict(const Assembly& assembly) {
-  return assembly.status == Status::kBroken &&
-         (assembly.message.starts_with("no answer in") || contains(assembly.message, "(signal ") ||
-          contains(assembly.message, "no readable cubin"));
-}
-
 }  // namespace
 
 FormTrial::FormTrial(const std::string& name, const std::vector<std::string>& candidates,
@@ -44,7 +37,7 @@ FormTrial::FormTrial(const std::string& name, const std::vector<std::string>& ca
         accepted_ = form;
         return;
       }
-      if (gaveNoVerdict(assembly)) {
+      if (assembly.brokeDown) {
         throw EnvironmentError(fmt::format("ptxas {} failed on '{}': {}", ptxas.release(),
                                            shortened(candidate, 120), assembly.message));
       }

@@ -2,29 +2,15 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
-#include <utility>
 
 #include <fmt/core.h>
+#include <llvm/ADT/StringRef.h>
 
 #include "support/text.h"
 #include "tools/targets/ptx_snippet.h"
 
 namespace gb10 {
 namespace {
-
-size_t editDistance(std::string_view from, std::string_view to) {
-  std::vector<size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    size_t diagonal = row[0]++;
-    for (size_t i = 1; i < row.size(); ++i) {
-      const size_t best = std::min({row[i] + 1, row[i - 1] + 1, diagonal + (letter != to[i - 1])});
-      diagonal = std::exchange(row[i], best);
-    }
-  }
-  return row.back();
-}
 
 /// The ISA introduces the types of one width together, and the list has one of each.
 PtxOpcode withKindredTypes(std::string text) {
@@ -80,7 +66,7 @@ std::string spellingHint(std::string_view word) {
   for (const Form& form : allForms()) {
     for (const PtxOpcode& opcode : opcodesIn(form.statements)) {
       for (size_t i = isModifier ? 1 : 0; i < (isModifier ? opcode.words.size() : 1); ++i) {
-        const size_t distance = editDistance(sought, lowerCase(opcode.words[i]));
+        const size_t distance = llvm::StringRef(sought).edit_distance(lowerCase(opcode.words[i]));
         if (distance > limit || (distance == limit && !nearest.empty())) continue;
         limit = distance;
         nearest = (isModifier ? "." : "") + opcode.words[i];

@@ -11,33 +11,32 @@
 
 namespace gb10 {
 
-CompileAhead::CompileAhead(const WorkerRequest& request, const Workbench& bench,
-                           JournalWriter& journal)
-    : bench_(bench), journal_(journal) {
+CompileAhead::CompileAhead(const WorkerRequest& request, const std::vector<PlannedCase>& cases,
+                           const Workbench& bench, JournalWriter& journal)
+    : cases_(cases), bench_(bench), journal_(journal) {
   if (!request.prepares) return;
-  for (const PlannedCase& planned : selection()) uncompiled_.insert(planned.probe->suite);
+  for (const PlannedCase& planned : cases_) uncompiled_.insert(&planned.probe->suite);
   // Otherwise there is no time between the suites' first cases to compile in.
   if (bench.device && uncompiled_.size() > 1 && !GTEST_FLAG_GET(shuffle)) {
     startHelper(request);
   } else {
     uncompiled_.clear();
-    compile(selection());
+    compile(cases_);
   }
 }
 
 void CompileAhead::reach(const Probe& probe) {
   if (std::exchange(current_, &probe) == &probe) return;
-  if (uncompiled_.erase(probe.suite) > 0) {
+  if (uncompiled_.erase(&probe.suite) > 0) {
     // Side by side, the two would compile the same kernels.
     signalHelper(SIGSTOP);
     std::vector<PlannedCase> cases;
-    for (const PlannedCase& planned : selection()) {
-      if (planned.probe->suite == probe.suite) cases.push_back(planned);
+    for (const PlannedCase& planned : cases_) {
+      if (&planned.probe->suite == &probe.suite) cases.push_back(planned);
     }
     compile(cases);
   }
-  // All of `health` judges a machine that does nothing else.
-  signalHelper(probe.suite == "health" || probe.spec().needsQuietHost ? SIGSTOP : SIGCONT);
+  signalHelper(probe.has(Trait::kNeedsQuietHost) ? SIGSTOP : SIGCONT);
 }
 
 void CompileAhead::compile(const std::vector<PlannedCase>& cases) {
@@ -50,7 +49,10 @@ void CompileAhead::startHelper(WorkerRequest request) {
   request.settings.target = bench_.target.name();
   // Users' kernels were compiled for the plan.
   request.settings.probes.clear();
-  std::erase_if(request.cases, [](const std::string& id) { return id.starts_with("user/"); });
+  request.cases.clear();
+  for (const PlannedCase& planned : cases_) {
+    if (!planned.probe->isUsers()) request.cases.push_back(planned.id);
+  }
   const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
   helper_.emplace(request.saveIn(folder_.emplace().path()), ProcessOptions(), nowhere.get(),
                   nowhere.get());
@@ -63,7 +65,8 @@ void CompileAhead::signalHelper(int signal) const {
 void fillCache(const WorkerRequest& request) {
   constexpr int kLowestPriority = 19;
   setpriority(PRIO_PROCESS, 0, kLowestPriority);
-  prepare(findCases(request.cases), Workbench({.needsGpu = false}));
+  prepare(Catalog(request.settings).find(request.cases),
+          Workbench(request.settings, {.needsGpu = false}));
 }
 
 }  // namespace gb10

@@ -17,8 +17,8 @@ namespace gb10 {
 
 class CompileAhead {
  public:
-  /// For the cases of selection().
-  CompileAhead(const WorkerRequest& request, const Workbench& bench, JournalWriter& journal);
+  CompileAhead(const WorkerRequest& request, const std::vector<PlannedCase>& cases,
+               const Workbench& bench, JournalWriter& journal);
 
   /// Call it before each case.
   void reach(const Probe& probe);
@@ -28,10 +28,11 @@ class CompileAhead {
   void startHelper(WorkerRequest request);
   void signalHelper(int signal) const;
 
+  const std::vector<PlannedCase>& cases_;
   const Workbench& bench_;
   JournalWriter& journal_;
   const Probe* current_ = nullptr;
-  std::set<std::string> uncompiled_;
+  std::set<const Suite*> uncompiled_;
   std::optional<TemporaryFolder> folder_;
   std::optional<Child> helper_;
 };

@@ -1,3 +1,5 @@
+// gb10-cts-suites, the GoogleTest program that holds the probes and calls the driver. As a worker
+// it tells a supervisor all through the journal. On its own it is for debuggers and sanitizers.
 #pragma once
 
 #include <string>

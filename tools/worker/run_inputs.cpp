@@ -2,15 +2,14 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/probe/spec.h"
 #include "fixtures/toolchain/ptxas.h"
 #include "support/random.h"
 #include "support/text.h"
 
 namespace gb10 {
 
-Fields describeInputs(const Path& report) {
-  const RunSettings& settings = runSettings();
+Fields describeInputs(const Catalog& catalog, const Path& report) {
+  const RunSettings& settings = catalog.settings;
   Fields digests;
   const auto addFile = [&](std::string_view name, const Path& file) {
     requireOtherFile(report, file);
@@ -19,9 +18,8 @@ Fields describeInputs(const Path& report) {
   if (!settings.ssmLibrary.empty()) addFile("ssm_library", settings.ssmLibrary);
   if (!settings.ptxas.empty()) addFile("ptxas", Ptxas(settings.ptxas).path());
   std::vector<std::string> ofProbeFiles;
-  makeLateProbes();
-  for (const Probe& probe : probes()) {
-    if (settings.probes.empty() || probe.suite != "user" || !probe.spec().inputs) continue;
+  for (const Probe& probe : catalog.probes()) {
+    if (!probe.isUsers() || !probe.spec().inputs) continue;
     const UserInputs inputs = probe.spec().inputs();
     for (const Path& file : inputs.files) requireOtherFile(report, file);
     ofProbeFiles.push_back(inputs.digest);

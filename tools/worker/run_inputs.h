@@ -1,12 +1,12 @@
 #pragma once
 
-#include "reports/value.h"
+#include "fixtures/probe/catalog.h"
 #include "support/files.h"
 
 namespace gb10 {
 
-/// A digest of each of the user's files that runSettings() name, for the section "inputs" of the
+/// A digest of each of the user's files that the settings name, for the section "inputs" of the
 /// environment. Throws InputError if writing `report` would replace one of them.
-Fields describeInputs(const Path& report = {});
+Fields describeInputs(const Catalog& catalog, const Path& report = {});
 
 }  // namespace gb10

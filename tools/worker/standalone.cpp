@@ -15,12 +15,11 @@
 namespace gb10 {
 namespace {
 
-/// Sets runSettings(). Nothing if the help or the version was asked for.
-std::optional<Workbench::Options> readOptions(int argc, char** argv) {
+/// Nothing if the help or the version was asked for.
+std::optional<RunSettings> readOptions(int argc, char** argv, Workbench::Options& options) {
   CommandLine line(
       "gb10-cts-suites", "The probes of gb10-cts as a GoogleTest program",
       "It also takes GoogleTest's options, such as --gtest_filter and --gtest_output.");
-  Workbench::Options options{.needsGpu = environmentFlag("GB10_CTS_REQUIRE_GPU")};
   RunSettings settings = settingsFromEnvironment();
   SelectionOptions selection;
   Arguments arguments = line.arguments();
@@ -31,8 +30,7 @@ std::optional<Workbench::Options> readOptions(int argc, char** argv) {
   std::vector<std::string> words(argv + 1, argv + argc);
   std::erase_if(words, [](const std::string& word) { return word.starts_with("--gtest_"); });
   if (!line.parse(words)) return std::nullopt;
-  runSettings() = selection.applyTo(settings);
-  return options;
+  return selection.applyTo(settings);
 }
 
 /// What --gtest_output holds of a case.
@@ -44,6 +42,7 @@ void recordProperties(const CaseResult& result) {
   if (result.stage) record("stage", nameOf(*result.stage));
   if (result.outcome) record("outcome", nameOf(*result.outcome));
   record("cuda_error", result.cudaError);
+  if (result.cause) record("cause", nameOf(*result.cause));
   record("erratum", result.erratum);
   record("reason", result.reason);
   // GoogleTest keeps names such as "name" and "time" for itself.
@@ -66,7 +65,8 @@ void tellGoogleTest(const CaseResult& result, SourceLine place) {
 
 class StandaloneRun {
  public:
-  explicit StandaloneRun(Workbench::Options options) : options_(std::move(options)) {}
+  StandaloneRun(const RunSettings& settings, Workbench::Options options)
+      : settings_(settings), options_(std::move(options)) {}
 
   // A skip in a global set-up would show as a pass, so each case skips for itself.
   void runCase(const PlannedCase& planned) {
@@ -83,7 +83,7 @@ class StandaloneRun {
     if (bench_->contextIsLost) obstacle_ = "a fault ended this process's use of the GPU";
     redact(result);
     finalVerdict_.settle(result, bench_->platform);
-    result.reason = withoutControls(result.reason);
+    result.reason = withoutControls(withAdvice(result.reason, result.advice));
     tellGoogleTest(result, place);
   }
 
@@ -98,7 +98,7 @@ class StandaloneRun {
  private:
   void open() {
     try {
-      bench_.emplace(options_);
+      bench_.emplace(settings_, options_);
     } catch (const std::exception& error) {
       obstacle_ = error.what();
       isUsersMistake_ = dynamic_cast<const InputError*>(&error) != nullptr;
@@ -112,8 +112,9 @@ class StandaloneRun {
     prepare(filtered, *bench_);
   }
 
+  const RunSettings& settings_;
   Workbench::Options options_;
-  FinalVerdict finalVerdict_{runSettings()};
+  FinalVerdict finalVerdict_{settings_};
   std::optional<Workbench> bench_;
   std::string obstacle_;
   bool isUsersMistake_ = false;
@@ -124,10 +125,12 @@ class StandaloneRun {
 }  // namespace
 
 int runStandalone(int argc, char** argv) {
-  const std::optional<Workbench::Options> options = readOptions(argc, argv);
-  if (!options) return 0;
-  StandaloneRun run(*options);
-  selection() = planCases();
+  Workbench::Options options{.needsGpu = environmentFlag("GB10_CTS_REQUIRE_GPU")};
+  const std::optional<RunSettings> settings = readOptions(argc, argv, options);
+  if (!settings) return 0;
+  StandaloneRun run(*settings, options);
+  const Catalog catalog(*settings);
+  selection() = catalog.plan();
   caseRunner() = [&](const PlannedCase& planned) { run.runCase(planned); };
   testing::InitGoogleTest(&argc, argv);
   registerLateCases();

@@ -35,15 +35,17 @@ bool needGpu(const std::vector<PlannedCase>& cases) {
 }
 
 void writePlan(const WorkerRequest& request, JournalWriter& journal) {
-  const std::vector<PlannedCase> cases = planCases();
-  if (const Fields inputs = describeInputs(request.report); !inputs.empty())
+  const Catalog catalog(request.settings);
+  const std::vector<PlannedCase> cases = catalog.plan();
+  if (const Fields inputs = describeInputs(catalog, request.report); !inputs.empty())
     journal.environment({{"inputs", inputs}});
   std::vector<CaseResult> blanks;
   const Probe* probe = nullptr;
   for (const PlannedCase& planned : cases) {
     if (std::exchange(probe, planned.probe) != planned.probe) {
-      journal.probe(probe->fullName(),
-                    {probe->spec().about, probe->spec().source.link, probe->spec().needsGpu});
+      const ProbeSpec& spec = probe->spec();
+      journal.probe(probe->fullName(), {spec.about, spec.source.link, spec.needsGpu, spec.traits,
+                                        probe->suite.title, spec.instructions, spec.opcode});
     }
     blanks.push_back(planned.blankResult());
   }
@@ -58,7 +60,7 @@ void addKernelModule(Environment& facts) {
 
 Environment factsOf(const Workbench& bench) {
   Environment facts = {{"toolkit", {{"nvrtc", nvrtcRelease()}, {"target", bench.target.name()}}}};
-  if (const std::string& chosen = runSettings().ptxas; !chosen.empty()) {
+  if (const std::string& chosen = bench.settings.ptxas; !chosen.empty()) {
     facts["toolkit"].set("tested_ptxas", Ptxas(chosen).release());
   }
   if (!bench.device) return facts;
@@ -129,15 +131,18 @@ void runCase(const PlannedCase& planned, Workbench& bench, JournalWriter& journa
 }
 
 [[noreturn]] void runCases(const WorkerRequest& request, JournalWriter& journal) {
-  if (!request.inputs.empty() && !std::ranges::is_permutation(describeInputs(), request.inputs)) {
-    throw EnvironmentError("a file that it tests has changed since it began. Run it anew");
+  const Catalog catalog(request.settings);
+  if (!request.inputs.empty() &&
+      !std::ranges::is_permutation(describeInputs(catalog), request.inputs)) {
+    throw EnvironmentError("a file that it tests has changed since it began", "Run it anew");
   }
-  selection() = findCases(request.cases);
+  selection() = catalog.find(request.cases);
   CaseJournal caseJournal(journal);
   std::vector<CaseListener*> listeners = {&caseJournal};
   const bool captures = !request.captureFolder.empty();
   if (captures) listeners.push_back(&Recorder::install(request.captureFolder));
-  Workbench bench({.listeners = listeners,
+  Workbench bench(catalog.settings,
+                  {.listeners = listeners,
                    .takesSyscallImages = request.takesSyscallImages,
                    .needsGpu = needGpu(selection()) || environmentFlag("GB10_CTS_REQUIRE_GPU"),
                    .capturesForBundle = captures});
@@ -148,12 +153,14 @@ void runCase(const PlannedCase& planned, Workbench& bench, JournalWriter& journa
   GTEST_FLAG_SET(catch_exceptions, false);
   if (request.settings.shuffle) GTEST_FLAG_SET(shuffle, true);
   // GoogleTest keeps an order of its own, and these must not wait for the others' kernels either.
-  const auto runsFirst = [](const PlannedCase& planned) { return planned.probe->spec().runsFirst; };
+  const auto runsFirst = [](const PlannedCase& planned) {
+    return planned.probe->has(Trait::kRunsFirst);
+  };
   for (const PlannedCase& planned : selection()) {
     if (runsFirst(planned)) runCase(planned, bench, journal);
   }
   std::erase_if(selection(), runsFirst);
-  CompileAhead compileAhead(request, bench, journal);
+  CompileAhead compileAhead(request, selection(), bench, journal);
   caseRunner() = [&](const PlannedCase& planned) {
     compileAhead.reach(*planned.probe);
     runCase(planned, bench, journal);
@@ -165,10 +172,13 @@ void runCase(const PlannedCase& planned, Workbench& bench, JournalWriter& journa
   leave(RUN_ALL_TESTS());
 }
 
-Problem::Kind kindOf(const std::exception& error) {
-  if (dynamic_cast<const InputError*>(&error) != nullptr) return Problem::Kind::kInput;
-  if (dynamic_cast<const NoGpuError*>(&error) != nullptr) return Problem::Kind::kNoGpu;
-  return Problem::Kind::kEnvironment;
+Problem problemOf(const std::exception& error) {
+  using Kind = Problem::Kind;
+  if (dynamic_cast<const InputError*>(&error) != nullptr) return {Kind::kInput, error.what()};
+  const auto* const advised = dynamic_cast<const EnvironmentError*>(&error);
+  if (advised == nullptr) return {Kind::kEnvironment, error.what()};
+  return {dynamic_cast<const NoGpuError*>(&error) != nullptr ? Kind::kNoGpu : Kind::kEnvironment,
+          advised->reason, advised->advice};
 }
 
 [[noreturn]] void serve(const WorkerRequest& request) {
@@ -179,7 +189,7 @@ Problem::Kind kindOf(const std::exception& error) {
     writePlan(request, journal);
     leave(0);
   } catch (const std::exception& error) {
-    journal.problem({kindOf(error), error.what()});
+    journal.problem(problemOf(error));
     if (request.lacksDriverFacts && dynamic_cast<const StartAdvice*>(&error) != nullptr)
       journal.environment(factsOfFailedDriver());
     leave(kWorkerJournalledProblem);
@@ -195,7 +205,6 @@ void serveRequest(const std::string& requestFile) {
     if (!isInCase) leave(0);
   });
   const WorkerRequest request = WorkerRequest::read(requestFile);
-  runSettings() = request.settings;
   if (request.onlyFillsCache) {
     fillCache(request);
     leave(0);

@@ -48,18 +48,17 @@ function drawAttention() {
 }
 
 function knownFault([, items]) {
-  const [{erratum, probe, reason}] = items;
-  const effect = reason.replace(`Erratum ${erratum}: `, '').split(' Seen on: ', 1)[0];
+  const [{erratum, probe, gist}] = items;
   return make('li', {className: 'counted'},
       link(erratum ? {erratum} : {probe, result: 'known_issue'}, counted(items.length)),
-      make('span', {}, shortened(effect, 400), ' ', aside(erratum || `${probe}, by your list of known issues`)));
+      make('span', {}, shortened(gist, 400), ' ', aside(erratum || `${probe}, by your list of known issues`)));
 }
 
 function drawKnownFaults() {
   for (const [suite, items] of groupBy(casesThatAre('known_issue'), suiteOf)) {
     const faults = [...groupBy(items, (item) => item.erratum || item.probe)];
     fillSection('known', make('details', {},
-        make('summary', {}, `${suite}: ${counted(faults.length, 'fault')} `, aside(SUITES.get(suite) ?? '')),
+        make('summary', {}, `${suite}: ${counted(faults.length, 'fault')} `, aside(suiteTitleOf(items[0]))),
         shortList(faults, knownFault, 50)));
   }
 }

@@ -54,7 +54,7 @@ function suiteRow([suite, items]) {
     cellButton(probe, worstShadeOf(own), own, {probe}));
   const failed = items.filter((item) => item.shade === SHADE.fail).length;
   return make('div', {className: 'suite'},
-      make('span', {}, link({suite}, suite), ' ', aside(SUITES.get(suite) ?? '')),
+      make('span', {}, link({suite}, suite), ' ', aside(suiteTitleOf(items[0]))),
       appendAll(make('span', {className: 'cells'}), cells),
       make('span', {className: failed ? 'count alarm' : 'count'},
           failed ? `${number(failed)} of ${number(items.length)} failed` : counted(items.length)));
@@ -62,7 +62,9 @@ function suiteRow([suite, items]) {
 
 function drawSuites() {
   if (!cases.length) return;
-  const map = appendAll(make('div', {className: 'suites'}), [...groupBy(cases, suiteOf)].map(suiteRow));
+  // By their last cases, since a probe that runs first comes before its suite.
+  const suites = [...groupBy(cases, suiteOf)].sort(([, a], [, b]) => cases.indexOf(a.at(-1)) - cases.indexOf(b.at(-1)));
+  const map = appendAll(make('div', {className: 'suites'}), suites.map(suiteRow));
   makeWalkable(map, worstShadeOf(cases));
   fillSection('suites', legend([...casesByProbe.values()].map(worstShadeOf)), map);
 }

@@ -1,22 +1,23 @@
 // The data that reports/render/html_data.cpp wrote, and the ways to group it.
 
 const data = JSON.parse(document.getElementById('data').textContent);
-const {run, texts} = data;
+const {texts} = data;
 
-if (run.sabotage) {
+if (data.sabotage) {
   Object.assign(SHADES[SHADE.works],
       {meaning: 'planted error caught', detail: 'An error was planted on purpose, and the check caught it.'});
 }
 
-const probes = new Map(data.probes.map(([name, about, source]) => [name, {about, source}]));
+const probes = new Map(data.probes);
 
 // The members of the lists are indexes into the texts. Evidence alternates labels and values.
 const cases = data.cases.map((row) => {
-  const [shade, id, probe, feature, verdict, capability, reason, ending, erratum, replay, params, evidence] = row;
+  const [shade, id, probe, feature, verdict, capability, reason, gist, ending, erratum, instruction, replay, params,
+    evidence] = row;
   return {
     shade, replay, params, evidence, names: [id, probe, feature, verdict], id: texts[id], probe: texts[probe],
-    verdict: texts[verdict], capability: texts[capability], reason: texts[reason],
-    ending: texts[ending], erratum: texts[erratum],
+    verdict: texts[verdict], capability: texts[capability], reason: texts[reason], gist: texts[gist],
+    ending: texts[ending], erratum: texts[erratum], instruction: texts[instruction],
   };
 });
 
@@ -36,8 +37,8 @@ const casesByProbe = groupBy(cases, (item) => item.probe);
 const casesThatAre = (name) => casesByShade.get(SHADE[name]) ?? [];
 
 const suiteOf = ({probe}) => probe.slice(0, probe.indexOf('/'));
+const suiteTitleOf = ({probe}) => probes.get(probe)?.suite_title ?? '';
 const replayOf = ({replay, id}) => replay.map((index) => texts[index]).join(id);
-const paramsOf = (item) => item.params.map((index) => texts[index]);
 const worstShadeOf = (items) => items.reduce((worst, item) => Math.max(worst, item.shade), 0);
 
 const worryOf = ({shade}) => (shade >= SHADE.known_issue ? shade : 0);
@@ -50,11 +51,7 @@ function evidenceOf({evidence}) {
 }
 
 // Why a case has no result, without the details that differ between cases of one cause.
-function causeOf({reason}) {
-  const cause = reason.replace(/(refuses it for \S+): .*/s, '$1.').replace(/^It needs \d+ bytes of/, 'It needs more')
-      .replace(/ and may have \d+/, '');
-  return shortened(cause, 300) || 'No reason was recorded.';
-}
+const causeOf = ({gist}) => shortened(gist, 300) || 'No reason was recorded.';
 
 // The parameters on which all the cases agree, which often point at the cause.
 function sharedParams(items) {

@@ -2,11 +2,11 @@
 
 // First, so that the window's width is measured while there is little to lay out.
 drawMaps(mapPixels());
-drawOverview();
 drawAttention();
 drawCapabilities();
 drawKnownFaults();
 drawUnsupported();
+drawOverview();
 setUpCases();
 appendAll(byId('environment').querySelector('div'),
     data.environment.filter(([, facts]) => facts.length).map(([name, facts]) =>

@@ -32,7 +32,8 @@ function matcherOf(word) {
   if (!isInstruction(word)) return hasWord;
   const essence = (instruction) => instruction.replace(UNNAMED_QUALIFIERS, '');
   const wanted = essence(word);
-  return (item) => hasWord(item) || (!item.probe.startsWith('toolchain/') && essence(instructionOf(item)) === wanted);
+  const onlyAssembles = ({probe}) => probes.get(probe)?.traits?.includes('instruction_chart');
+  return (item) => hasWord(item) || (!onlyAssembles(item) && essence(item.instruction) === wanted);
 }
 
 function wordsOf(query) {

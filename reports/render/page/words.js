@@ -56,16 +56,6 @@ const SHADES = [
 ];
 const SHADE = Object.fromEntries(SHADES.map(({name}, index) => [name, index]));
 
-const SUITES = new Map(Object.entries({
-  cluster: 'Blocks that work together', compiler: 'Does the compiler make right code?',
-  convert: 'Number formats', device: 'What the GPU says of itself', graph: 'Graphs, streams and events',
-  health: 'Speed and memory health', launch: 'Sizes of kernel launches', math: 'Accuracy of arithmetic',
-  memory: 'Loads, atomics and ordering', mma: 'Tensor cores', retarget: 'Code built for other GPUs',
-  ssm_conv: 'A state-space model\'s convolution', target: 'Which builds load here',
-  tcgen05: 'Data-centre tensor instructions', tma: 'Bulk and tensor copies',
-  toolchain: 'What the assembler accepts', user: 'Your own probe files', warp: 'Threads that work together',
-}));
-
 const OUTCOMES = new Map(Object.entries({
   ok: 'accepted', refused: 'refused', wrong_output: 'wrong output', fault: 'GPU fault', timeout: 'timed out',
   crash: 'crashed',
@@ -75,7 +65,7 @@ const STAGES = new Map(Object.entries({
   configure: 'when set up', launch: 'at launch', sync: 'while running',
 }));
 const EVIDENCE_LABELS = new Map(Object.entries({
-  error: 'error code', params: 'parameters', images: 'compiled code', records: 'recorded', receipts: 'driver calls',
+  error: 'error code', params: 'parameters', images: 'compiled code', records: 'recorded', calls: 'driver calls',
   ptx: 'PTX', program: 'miscompiled program',
 }));
 
@@ -91,12 +81,12 @@ const GLOSSARY = [
     /\bbasis\b|\((vendor_doc|inferred|claim)[:,]/
   ],
   [
-    'binds',
-    'An expectation binds if it is certain enough, for this GPU and driver, to fail the run. ' +
-        'One that is inferred or claimed does not.',
-    /\bbinds?\b/
+    'firm',
+    'An expectation is firm if it is certain enough, for this GPU and driver, to fail the run. ' +
+        'One that is inferred or claimed is not.',
+    /\bfirm\b/
   ],
-  ['observed', 'The verdict of a case whose expectation does not bind: it is recorded, and is neither pass nor fail.'],
+  ['observed', 'The verdict of a case whose expectation is not firm: it is recorded, and is neither pass nor fail.'],
   ['erratum', 'A known fault of NVIDIA\'s GPU, driver or toolkit, recognised by its exact wrong result.', /\berrat/i],
   ['not provoked', SHADES[SHADE.not_provoked].detail],
   ['driver routine', SHADES[SHADE.routine].detail],

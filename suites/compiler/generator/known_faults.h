@@ -3,11 +3,10 @@
 #include <optional>
 
 #include "suites/compiler/generator/trigger.h"
-#include "support/files.h"
 
 namespace gb10::compiler {
 
-/// A family of miscompilations that golden/errata.json lists under the same id.
+/// A family of miscompilations of golden/errata.json.
 struct KnownFault {
   std::string id;
   /// The route on which `example` is wrong: "ptxas" or "nvrtc".
@@ -28,8 +27,6 @@ struct KnownFault {
 Program steppingAround(const std::vector<KnownFault>& faults, Program program);
 
 /// Throws InputError with the key and the cause.
-std::vector<KnownFault> readKnownFaults(const Path& file);
-/// From golden/miscompilations.json.
 const std::vector<KnownFault>& knownFaults();
 
 }  // namespace gb10::compiler

@@ -1,4 +1,4 @@
-// A program in a few short lines, for people and for golden/miscompilations.json.
+// A program in a few short lines, for people and for golden/errata.json.
 #pragma once
 
 #include <string>

@@ -1,3 +1,6 @@
+// Looks for wrong code from the compilers. It draws random programs from the table of instructions,
+// and compares the GPU's answer with an interpreter's. A program that differs is shrunk, run again
+// without optimisation to find the suspect, and held against the known faults.
 #pragma once
 
 #include <functional>

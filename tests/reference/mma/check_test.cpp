@@ -207,12 +207,14 @@ TEST(Model, WgmmaHasTheFloorOfF16) {
 
 TEST(Model, BindsOnlyWhereItWasMeasured) {
   const ExpectationFile file(sourceFolder() / "golden/expectations/mma.json");
-  const auto binds = [&](const Platform& platform) { return file.find("model", platform).binds(); };
-  EXPECT_TRUE(binds({90, "NVIDIA H200", "580.95.05", "13.0.88"}));
-  EXPECT_FALSE(binds({90, "NVIDIA H200", "580.95.05", "13.1.80"}));
-  EXPECT_FALSE(binds({90, "NVIDIA GH200 480GB", "580.95.05", "13.0.88"}));
+  const auto isFirm = [&](const Platform& platform) {
+    return file.find("model", platform).isFirm();
+  };
+  EXPECT_TRUE(isFirm({90, "NVIDIA H200", "580.95.05", "13.0.88"}));
+  EXPECT_FALSE(isFirm({90, "NVIDIA H200", "580.95.05", "13.1.80"}));
+  EXPECT_FALSE(isFirm({90, "NVIDIA GH200 480GB", "580.95.05", "13.0.88"}));
   for (const int sm : {100, 120, 121})
-    EXPECT_FALSE(binds({sm, "NVIDIA H200", "580.95.05", "13.0.88"})) << sm;
+    EXPECT_FALSE(isFirm({sm, "NVIDIA H200", "580.95.05", "13.0.88"})) << sm;
 }
 
 }  // namespace
