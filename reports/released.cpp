@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/files.h"
+#include "support/lists.h"
 #include "support/text.h"
 
 namespace gb10 {
@@ -15,7 +16,7 @@ const JsonReader& releasedFacts() {
 
 void moveAdvice(std::string& text, std::vector<std::string>& advice) {
   const std::string taken = takeReleasedAdvice(text);
-  if (!taken.empty() && std::ranges::count(advice, taken) == 0) advice.push_back(taken);
+  if (!taken.empty()) addIfNew(advice, taken);
 }
 
 Cause causeOf(const CaseResult& result) {

@@ -6,6 +6,7 @@
 
 #include "reports/health/figures.h"
 #include "reports/health/telemetry.h"
+#include "support/lists.h"
 
 namespace gb10 {
 namespace {
@@ -15,12 +16,6 @@ void keepExtreme(Fields& kept, const Fields& more, std::string_view name, bool g
   const std::optional<double> next = telemetry::numberOf(more, name);
   const std::optional<double> known = telemetry::numberOf(kept, name);
   if (next && (!known || (*next > *known) == greatest)) kept.set(name, more.at(name));
-}
-
-void addNew(std::vector<std::string>& kept, const std::vector<std::string>& more) {
-  for (const std::string& text : more) {
-    if (std::ranges::count(kept, text) == 0) kept.push_back(text);
-  }
 }
 
 Fields gatherTelemetry(const Report& report) {
@@ -73,8 +68,8 @@ std::optional<Health> gatherHealth(const Report& report) {
                       result->outcome > Outcome::kRefused ? "went wrong" : "gave no speed"));
     }
     if (!result->health) continue;
-    addNew(health.notes, result->healthNotes);
-    addNew(health.advice, result->advice);
+    for (const std::string& note : result->healthNotes) addIfNew(health.notes, note);
+    for (const std::string& advice : result->advice) addIfNew(health.advice, advice);
     for (const auto& [figure, samples] : result->samples) {
       if (figure == kSoakClock || samples.empty()) continue;
       health.figures[figure] = medianOf(samples);

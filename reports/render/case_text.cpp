@@ -8,6 +8,7 @@
 #include "reports/health/telemetry.h"
 #include "reports/render/escape.h"
 #include "reports/render/groups.h"
+#include "support/lists.h"
 #include "support/text.h"
 
 namespace gb10 {
@@ -96,7 +97,7 @@ std::string describeFailures(const std::vector<const CaseResult*>& failed) {
                 result->expectation->outcome == Outcome::kOk
             ? "an unexpected result"
             : kWords.at(static_cast<size_t>(result->outcome.value_or(Outcome::kCrash)));
-    if (std::ranges::count(kinds, kind) == 0) kinds.push_back(kind);
+    addIfNew(kinds, kind);
   }
   return join(kinds, ", ");
 }

@@ -15,6 +15,7 @@
 #include "reports/render/render.h"
 #include "reports/render/summary.h"
 #include "reports/reported_faults.h"
+#include "support/lists.h"
 #include "support/terminal.h"
 #include "support/text.h"
 
@@ -25,7 +26,7 @@ std::string countsBySuite(const Report& report) {
   std::vector<std::string_view> suites;
   std::map<std::pair<std::string_view, Verdict>, size_t> counts;
   for (const CaseResult& result : report.cases) {
-    if (std::ranges::count(suites, result.suite) == 0) suites.push_back(result.suite);
+    addIfNew(suites, result.suite);
     ++counts[{result.suite, result.verdict}];
   }
   std::string text = fmt::format("\n{:<10}", "suite");

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "support/error.h"
+#include "support/lists.h"
 #include "support/text.h"
 
 namespace gb10 {
@@ -179,7 +180,7 @@ std::vector<LogEntry> readBuildLog(std::string_view text) {
         name.empty() ? places.size()
                      : placeByName.emplace(name + complaint->target, places.size()).first->second;
     if (place == places.size()) places.emplace_back();
-    if (std::ranges::count(places[place], index) == 0) places[place].push_back(index);
+    addIfNew(places[place], index);
   });
 
   std::vector<LogEntry> entries;

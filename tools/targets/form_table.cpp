@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fixtures/toolchain/build_advice.h"
+#include "support/lists.h"
 #include "support/parallel.h"
 
 namespace gb10 {
@@ -39,7 +40,7 @@ FormTable::FormTable(const std::vector<Form>& chosen, int forSm, const Ptxas* pt
     : deviceSm(forSm), assembler(ptxas != nullptr ? ptxas->release() : "") {
   std::vector<Target> columns = matrixTargets();
   for (const Target target : targetsForDevice(deviceSm)) {
-    if (std::ranges::count(columns, target) == 0) columns.push_back(target);
+    addIfNew(columns, target);
   }
   std::ranges::sort(columns);
   for (const Form& form : chosen) rows.push_back({form, std::vector<Cell>(columns.size())});

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "fixtures/toolchain/build_advice.h"
+#include "support/lists.h"
 #include "support/text.h"
 #include "tools/targets/log_diagnosis.h"
 
@@ -25,7 +26,7 @@ std::string advice(const LogDiagnosis& diagnosis, Target cure) {
   std::vector<std::string> failing;
   for (const LogDiagnosis::Finding& finding : diagnosis.findings) {
     const std::string& target = finding.entry.complaints.front().target;
-    if (!target.empty() && std::ranges::count(failing, target) == 0) failing.push_back(target);
+    if (!target.empty()) addIfNew(failing, target);
   }
   const Target device{diagnosis.table.deviceSm};
   std::string text = fmt::format(

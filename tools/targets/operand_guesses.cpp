@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "support/lists.h"
 #include "support/text.h"
 
 namespace gb10 {
@@ -268,7 +269,7 @@ std::vector<std::string> operandGuesses(const PtxOpcode& opcode) {
   std::vector<std::string> guesses;
   for (const std::string& pattern : patternsFor(opcode)) {
     std::string guess = numbered(withTypes(pattern + trailersOf(opcode), opcode));
-    if (std::ranges::count(guesses, guess) == 0) guesses.push_back(std::move(guess));
+    addIfNew(guesses, std::move(guess));
   }
   // Last, because a target's refusal of a bare opcode says the least.
   guesses.emplace_back();

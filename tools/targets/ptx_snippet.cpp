@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "support/error.h"
+#include "support/lists.h"
 #include "support/text.h"
 #include "tools/targets/inline_asm.h"
 #include "tools/targets/operand_guesses.h"
@@ -200,7 +201,7 @@ std::vector<std::string> PtxSnippet::completions() const {
     // Lines cut from a block may leave it open, or close one that they did not open.
     const auto open = std::ranges::count(code, '{') - std::ranges::count(code, '}');
     code = open >= 0 ? code + std::string(open, '}') : std::string(-open, '{') + code;
-    if (std::ranges::count(list, code) == 0) list.push_back(std::move(code));
+    addIfNew(list, std::move(code));
   };
   for (size_t choice = 0; choice < kMaxCompletions; ++choice) offer(choice, statements_.size());
   // In a block, the second guess may be right for one instruction alone.
