@@ -1,5 +1,7 @@
 // The layout that docs/architecture.md describes.
 
+#include <map>
+
 #include <gtest/gtest.h>
 
 #include "support/text.h"
@@ -62,6 +64,26 @@ TEST(Includes, AllRunDownward) {
   for (const std::string& line : split(found.output, '\n')) {
     EXPECT_TRUE(mayInclude(split(line, ':').at(0), split(line, '"').at(1))) << line;
   }
+}
+
+// The linker would take the destructor of one for both, without a word.
+TEST(Headers, DefineNoTwoTypesOfOneName) {
+  const ProcessResult found =
+      runProcess({"grep", "-rE", "--include=*.h", R"(^(namespace \S+|(struct|class) \w+( .*)?) \{)",
+                  "tests", "tools", "suites", "fixtures", "reports", "ssm", "support"},
+                 {.workingFolder = sourceFolder()});
+  std::map<std::string, std::string> fileOfType;
+  std::string space;
+  for (const std::string& line : split(found.output, '\n')) {
+    const std::vector<std::string> words = split(line, ' ');
+    if (words.at(0).ends_with(":namespace")) {
+      space = words.at(1);
+      continue;
+    }
+    const auto [known, isNew] = fileOfType.emplace(space + "::" + words.at(1), line);
+    EXPECT_TRUE(isNew) << line << " and " << known->second;
+  }
+  EXPECT_GT(fileOfType.size(), 100);
 }
 
 TEST(Traits, NoCodeOutsideTheSuitesComparesASuitesOrAProbesName) {

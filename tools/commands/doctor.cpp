@@ -16,7 +16,7 @@ class Doctor : public Command {
 
   Exit run() override {
     const Examination examination = examine();
-    const std::vector<Finding> findings = findMismatches(examination);
+    const std::vector<DoctorFinding> findings = findMismatches(examination);
     printTo(stdout, "{}", (json_ ? doctorJson : doctorText)(examination, findings));
     const std::string verdict = verdictOf(examination, findings);
     return verdict == "ok" ? Exit::kPass : verdict == "problems" ? Exit::kFail : Exit::kIncomplete;

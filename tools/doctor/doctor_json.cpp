@@ -40,9 +40,9 @@ Json compilersJson(const Examination& examination) {
   return list;
 }
 
-Json findingsJson(const std::vector<Finding>& findings) {
+Json findingsJson(const std::vector<DoctorFinding>& findings) {
   Json list = Json::array();
-  for (const Finding& finding : findings) {
+  for (const DoctorFinding& finding : findings) {
     list.push_back({{"id", finding.id},
                     {"severity", finding.isProblem ? "problem" : "note"},
                     {"text", finding.text},
@@ -53,7 +53,7 @@ Json findingsJson(const std::vector<Finding>& findings) {
 
 }  // namespace
 
-std::string doctorJson(const Examination& examination, const std::vector<Finding>& findings) {
+std::string doctorJson(const Examination& examination, const std::vector<DoctorFinding>& findings) {
   const DriverCheck& driver = examination.driver;
   const Json gpu = {{"name", driver.gpuName},
                     {"compute_capability", Target{driver.gpuSm}.capability()}};

@@ -58,8 +58,8 @@ std::string compilerTable(const Examination& examination) {
   return text;
 }
 
-std::string conclusion(const Examination& examination, const std::vector<Finding>& findings) {
-  const size_t problems = std::ranges::count_if(findings, &Finding::isProblem);
+std::string conclusion(const Examination& examination, const std::vector<DoctorFinding>& findings) {
+  const size_t problems = std::ranges::count_if(findings, &DoctorFinding::isProblem);
   if (problems > 0) return counted(problems, "problem") + ".\n";
   return verdictOf(examination, findings) == "ok"
              ? "No problem was found.\n"
@@ -68,10 +68,10 @@ std::string conclusion(const Examination& examination, const std::vector<Finding
 
 }  // namespace
 
-std::string doctorText(const Examination& examination, const std::vector<Finding>& findings) {
+std::string doctorText(const Examination& examination, const std::vector<DoctorFinding>& findings) {
   std::string text = driverRows(examination.driver) + pythonRow(examination.python) + '\n' +
                      compilerTable(examination) + '\n';
-  for (const Finding& finding : findings) {
+  for (const DoctorFinding& finding : findings) {
     text += fmt::format("{}: {}.\n", finding.isProblem ? "Problem" : "Note", finding.text);
     if (!finding.remedy.empty()) text += fmt::format("  {}.\n", finding.remedy);
     text += '\n';

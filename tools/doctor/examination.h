@@ -21,7 +21,7 @@ struct Examination {
 };
 
 /// Its text is public.
-struct Finding {
+struct DoctorFinding {
   /// Something fails on this machine as it is. All else is a note.
   bool isProblem = false;
   /// For scripts.
@@ -31,12 +31,12 @@ struct Finding {
 };
 
 /// Problems first.
-std::vector<Finding> findMismatches(const Examination& examination);
+std::vector<DoctorFinding> findMismatches(const Examination& examination);
 
 /// "ok", "problems", or "incomplete" if none was found but no GPU started or a tool did not answer.
-std::string verdictOf(const Examination& examination, const std::vector<Finding>& findings);
+std::string verdictOf(const Examination& examination, const std::vector<DoctorFinding>& findings);
 
-std::string doctorText(const Examination& examination, const std::vector<Finding>& findings);
-std::string doctorJson(const Examination& examination, const std::vector<Finding>& findings);
+std::string doctorText(const Examination& examination, const std::vector<DoctorFinding>& findings);
+std::string doctorJson(const Examination& examination, const std::vector<DoctorFinding>& findings);
 
 }  // namespace gb10

@@ -31,7 +31,7 @@ class Diagnosis {
   explicit Diagnosis(const Examination& examination)
       : found_(examination), gpu_(Target{examination.judgedSm()}.name()) {}
 
-  std::vector<Finding> run() {
+  std::vector<DoctorFinding> run() {
     judgeDriver();
     judgeToolkit();
     judgePath();
@@ -40,7 +40,7 @@ class Diagnosis {
     judgeNvrtcs(/*ofPython=*/false, installToolkit() + ", and use its libraries");
     nameBadReleases();
     noteWhatDidNotAnswer();
-    std::ranges::stable_sort(findings_, std::greater(), &Finding::isProblem);
+    std::ranges::stable_sort(findings_, std::greater(), &DoctorFinding::isProblem);
     return findings_;
   }
 
@@ -236,18 +236,18 @@ class Diagnosis {
 
   const Examination& found_;
   std::string gpu_;
-  std::vector<Finding> findings_;
+  std::vector<DoctorFinding> findings_;
 };
 
 }  // namespace
 
-std::vector<Finding> findMismatches(const Examination& examination) {
+std::vector<DoctorFinding> findMismatches(const Examination& examination) {
   return Diagnosis(examination).run();
 }
 
-std::string verdictOf(const Examination& examination, const std::vector<Finding>& findings) {
-  if (std::ranges::any_of(findings, &Finding::isProblem)) return "problems";
-  const bool lacksAnswer = std::ranges::count(findings, "unanswered", &Finding::id) > 0;
+std::string verdictOf(const Examination& examination, const std::vector<DoctorFinding>& findings) {
+  if (std::ranges::any_of(findings, &DoctorFinding::isProblem)) return "problems";
+  const bool lacksAnswer = std::ranges::count(findings, "unanswered", &DoctorFinding::id) > 0;
   return examination.driver.gpuSm == 0 || lacksAnswer ? "incomplete" : "ok";
 }
 

@@ -16,7 +16,7 @@ void load(Matrix& matrix, const Elements& elements, size_t start, size_t rowStri
 }  // namespace
 
 std::string hashOfChains(const Instruction& form, const Accumulation& accumulation) {
-  const Inputs inputs = inputsOf(form);
+  const ChainInputs inputs = inputsOf(form);
   const bool isScaled = form.scales > 0;
   const size_t steps = isScaled ? kScaledSteps : kPlainSteps;
   const size_t chains = isScaled ? kScaledTiles / steps : inputs.c.size() / 128;

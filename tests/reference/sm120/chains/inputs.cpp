@@ -156,7 +156,7 @@ const Drawn& drawnFor(Instruction form, const Type& element, const Type& accumul
 
 }  // namespace
 
-Inputs inputsOf(const Instruction& form) {
+ChainInputs inputsOf(const Instruction& form) {
   // An element takes the same draws whatever its type, so the forms of bytes share their operands.
   const bool hasBytes = form.a.bits == 8;
   const Type& accumulator = hasBytes ? f32 : form.accumulator;

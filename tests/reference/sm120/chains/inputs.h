@@ -32,7 +32,7 @@ class Elements {
 };
 
 /// Each is tile after tile. A has rows along K, B columns along K, and B's scales are by block.
-struct Inputs {
+struct ChainInputs {
   const Elements& a;
   const Elements& b;
   const Elements& c;
@@ -47,6 +47,6 @@ constexpr int kScaledSteps = 8;
 constexpr size_t kScaledTiles = 4096;
 
 /// They last as long as the process.
-Inputs inputsOf(const Instruction& form);
+ChainInputs inputsOf(const Instruction& form);
 
 }  // namespace gb10::mma
