@@ -1,4 +1,4 @@
-// What the two mma kernels share. The host lays out every fragment, so they only load and store.
+// What the kernels of mma share. The host lays out every fragment, so they only load and store.
 //
 // The suite's prelude has a struct for each instruction, listed in FOR_EACH_FORM. It gives the type
 // and the counts of the registers, and `issue`: one asm statement that updates `operands.c`.
@@ -20,6 +20,26 @@ struct Operands {
 template <class Form>
 struct Result {
   typename Form::Register d[Form::kRegistersOfC];
+};
+
+constexpr int kWarpgroupThreads = 128;
+
+// A matrix of wgmma as it is to lie in shared memory, at up to 128 bytes a row.
+template <int kRows>
+struct Staged {
+  static constexpr int kWords = kRows * 32;
+
+  __device__ uint64_t descriptorAt(const uint32_t* shared) const {
+    return descriptor | (sharedAddress(shared) & 0x3FFFF) >> 4;
+  }
+  // Copies it there, and returns its whole descriptor.
+  __device__ uint64_t copyTo(uint32_t* shared) const {
+    for (int i = threadIdx.x; i < kWords; i += kWarpgroupThreads) shared[i] = words[i];
+    return descriptorAt(shared);
+  }
+
+  uint64_t descriptor;
+  uint32_t words[kWords];
 };
 
 // The operands that all threads must agree on.

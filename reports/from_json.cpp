@@ -43,6 +43,41 @@ double readFigure(const JsonReader& figure) {
   return figure.number();
 }
 
+std::set<unsigned> readNumbers(const JsonReader& array, int64_t most) {
+  std::set<unsigned> numbers;
+  for (const JsonReader& number : array.items()) numbers.insert(number.integer(0, most));
+  return numbers;
+}
+
+UnitSurvey readUnitSurvey(const JsonReader& object) {
+  constexpr int64_t kLastLane = 31;
+  const auto count = [](const JsonReader& of, std::string_view key) {
+    return static_cast<uint64_t>(of.at(key).integer(0));
+  };
+  UnitSurvey survey{readNumbers(object.at("sms"), UINT32_MAX), count(object, "instructions"),
+                    count(object, "sets"), count(object, "unexplained")};
+  for (const JsonReader& item : object.at("faulty").items()) {
+    UnitFault& fault = survey.faulty.emplace_back(
+        UnitFault{.sm = static_cast<unsigned>(item.at("sm").integer(0, UINT32_MAX)),
+                  .lanes = readNumbers(item.at("lanes"), kLastLane),
+                  .instructions = item.at("instructions").texts(),
+                  .wrongRuns = count(item, "wrong_runs"),
+                  .runs = count(item, "runs")});
+    if (const auto quarter = item.find("quarter"))
+      fault.quarter = quarter->integer(0, kQuartersOfSm - 1);
+    if (const auto example = item.find("example")) {
+      fault.example = {example->at("instruction").text(),
+                       static_cast<unsigned>(example->at("lane").integer(0, kLastLane)),
+                       example->at("operands").text(),
+                       example->at("expected").text(),
+                       example->at("got").text(),
+                       count(*example, "wrong_sets"),
+                       count(*example, "sets")};
+    }
+  }
+  return survey;
+}
+
 /// A CaseResult or an Attempt.
 void readEnding(const JsonReader& object, auto& ending) {
   ending.stage = readOptionalName<Stage>(object, "stage");
@@ -160,6 +195,7 @@ RunSettings readSettings(const JsonReader& object) {
           .programs = object.find("programs") ? number("programs", 0, kMostPrograms) : 0,
           .soakSeconds =
               object.find("soak_seconds") ? number("soak_seconds", 0, kLongestSoakSeconds) : 0,
+          .thorough = object.booleanOr("thorough", false),
           .offline = object.booleanOr("offline", false),
           .target = name("target"),
           .exploratory = object.booleanOr("exploratory", false),
@@ -200,6 +236,7 @@ CaseResult readCase(const JsonReader& object) {
                                       find.at("program").text(), find.at("listing").text(),
                                       find.textOr("expected"), find.textOr("got")});
   }
+  if (const auto survey = object.find("units")) result.units = readUnitSurvey(*survey);
   if (const auto figures = object.find("samples")) {
     for (const auto& [figure, samples] : figures->members()) {
       for (const JsonReader& sample : samples.items())

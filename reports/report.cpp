@@ -74,6 +74,7 @@ std::string Report::replayCommand(const CaseResult& result) const {
   if (settings.programs > 0 && probeOf(result).has(Trait::kTestsCompiler))
     command += fmt::format(" --programs {}", settings.programs);
   if (probeOf(result).has(Trait::kSoak)) command += fmt::format(" --soak {}", settings.soakSeconds);
+  if (settings.thorough) command += " --thorough";
   if (settings.strict) command += " --strict";
   if (settings.repeat > 1) command += fmt::format(" --repeat {}", settings.repeat);
   if (settings.timeoutSeconds != RunSettings().timeoutSeconds)

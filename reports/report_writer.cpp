@@ -6,6 +6,7 @@
 #include "reports/compiler_findings.h"
 #include "reports/report_file.h"
 #include "reports/to_json.h"
+#include "reports/unit_findings.h"
 #include "support/text_file.h"
 
 namespace gb10 {
@@ -125,6 +126,11 @@ std::string reportToJson(const Report& report) {
     compiler.add("programs", jsonLine(findings->programs));
     compiler.add("miscompilations", families.array());
     top.add("compiler", compiler.object());
+  }
+  if (const std::optional<UnitFindings> findings = unitFindingsOf(report)) {
+    Json units = toJson(*findings);
+    units["complete"] = findings->isComplete;
+    top.add("units", jsonLine(units));
   }
   if (report.health) top.add("health", jsonLine(toJson(*report.health)));
   top.add("xid_events", report.xids ? jsonLine(xidsOf(*report.xids)) : "null");

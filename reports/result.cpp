@@ -32,17 +32,9 @@ constexpr auto namesOf(Cause) {
                     "obstacle",         "not_reached"};
 }
 constexpr auto namesOf(Trait) {
-  return std::array{"needs_quiet_host",
-                    "runs_first",
-                    "timed",
-                    "soak",
-                    "tests_compiler",
-                    "uses_ptxas",
-                    "compiles_builds",
-                    "reads_attributes",
-                    "launch_chart",
-                    "retarget_chart",
-                    "instruction_chart"};
+  return std::array{"needs_quiet_host", "runs_first",     "timed",          "soak",
+                    "checks_units",     "tests_compiler", "uses_ptxas",     "compiles_builds",
+                    "reads_attributes", "launch_chart",   "retarget_chart", "instruction_chart"};
 }
 
 template <class Enum>

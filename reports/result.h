@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "reports/unit_survey.h"
 #include "reports/value.h"
 #include "support/required.h"
 
@@ -66,6 +67,8 @@ enum class Trait {
   kTimed,
   /// It loads the GPU for as long as --soak says.
   kSoak,
+  /// Its cases have the GPU's units vote, and between them cover the chip.
+  kChecksUnits,
   /// Its errata are faults of a compiler, and --programs sets its axis `batch`.
   kTestsCompiler,
   /// It runs the assembler of --ptxas.
@@ -188,6 +191,7 @@ struct CaseResult {
   /// Facts that vary from run to run.
   Fields measurements;
   std::vector<Miscompilation> miscompilations;
+  std::optional<UnitSurvey> units;
   Samples samples;
   /// What the sensors read while it ran. reports/health/telemetry.h names the fields.
   std::vector<Fields> timeline;

@@ -28,6 +28,8 @@ struct RunSettings {
   /// How long the soak lasts, or 0 for none.
   uint64_t soakSeconds = 0;
 
+  /// Far more operands, and most of the free memory.
+  bool thorough = false;
   bool offline = false;
   /// What an offline run compiles for.
   std::string target = "sm_121a";

@@ -108,6 +108,35 @@ Json toJson(const Miscompilation& find) {
       {"program", find.program}};
 }
 
+Json toJson(const UnitSurvey& survey) {
+  Json faulty = Json::array();
+  for (const UnitFault& fault : survey.faulty) {
+    Json& object =
+        faulty.emplace_back(Json{{"sm", fault.sm},
+                                 {"quarter", fault.quarter ? Json(*fault.quarter) : Json()},
+                                 {"lanes", fault.lanes},
+                                 {"instructions", fault.instructions},
+                                 {"wrong_runs", fault.wrongRuns},
+                                 {"runs", fault.runs},
+                                 {"example", nullptr}});
+    if (const auto& example = fault.example) {
+      object["example"] = {{"instruction", example->instruction},
+                           {"lane", example->lane},
+                           {"operands", example->operands},
+                           {"expected", example->expected},
+                           {"got", example->got},
+                           {"wrong_sets", example->wrongSets},
+                           {"sets", example->sets}};
+    }
+    setUnlessEmpty(object, "cases", fault.cases);
+  }
+  return {{"sms", survey.sms},
+          {"instructions", survey.instructions},
+          {"sets", survey.sets},
+          {"unexplained", survey.unexplained},
+          {"faulty", std::move(faulty)}};
+}
+
 Json momentToJson(const Fields& moment) { return withNulls(moment, telemetry::kOfMoment); }
 
 Json toJson(const Health& health) {
@@ -147,6 +176,7 @@ Json toJson(const RunSettings& settings) {
                  {"sabotage", settings.sabotage}};
   if (settings.programs > 0) object["programs"] = settings.programs;
   if (settings.soakSeconds > 0) object["soak_seconds"] = settings.soakSeconds;
+  if (settings.thorough) object["thorough"] = true;
   if (settings.strict) object["strict"] = true;
   setUnlessEmpty(object, "ptxas", settings.ptxas);
   setUnlessEmpty(object, "ssm_library", settings.ssmLibrary);
@@ -180,6 +210,7 @@ Json toJson(const CaseResult& result) {
   if (!result.measurements.empty()) object["measurements"] = toJson(result.measurements);
   for (const Miscompilation& find : result.miscompilations)
     object["miscompilations"].push_back(toJson(find));
+  if (result.units) object["units"] = toJson(*result.units);
   setUnlessEmpty(object, "samples", result.samples);
   for (const Fields& moment : result.timeline) object["timeline"].push_back(momentToJson(moment));
   if (result.health) object["health"] = nameOf(*result.health);

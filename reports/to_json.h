@@ -15,6 +15,7 @@ Json toJson(const Expectation& expectation);
 Json toJson(const ImageInfo& image);
 Json toJson(const Miscompilation& find);
 Json toJson(const ProbeInfo& probe);
+Json toJson(const UnitSurvey& survey);
 Json toJson(const Health& health);
 Json momentToJson(const Fields& moment);
 Json toJson(const RunSettings& settings);

@@ -51,7 +51,7 @@ __device__ void loadTensorCores(const LoadOutput& output, const Operands<Form>* 
     uint32_t signature = 0;
 #pragma unroll
     for (const Operands<Form>& chain : chains) {
-      for (const uint32_t sum : chain.c) signature = fold(signature, sum);
+      for (const uint32_t sum : chain.c) signature = gb10::fold(signature, sum);
     }
     return signature;
   });

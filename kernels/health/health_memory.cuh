@@ -39,7 +39,8 @@ __device__ inline uint32_t checkShare(const WordPair* memory, uint64_t first, ui
     --right;
     const uint64_t place = countUp(log->wrongWords);
     if (place < MemoryLog::kKept)
-      log->first[place] = {8 * index, expected, got, READ_SPECIAL_REGISTER(smid)};
+      log->first[place] = {8 * (pass.firstWord + index), expected, got,
+                           READ_SPECIAL_REGISTER(smid)};
   }
   return right;
 }

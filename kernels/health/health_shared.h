@@ -3,11 +3,14 @@
 
 #ifdef __CUDACC__
 #include "common.cuh"
+#include "fold.h"
 #define HEALTH_SHARED __device__ inline
 #else
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+
+#include "kernels/fold.h"
 #define HEALTH_SHARED inline
 #endif
 
@@ -36,12 +39,6 @@ struct LoadOutput {
   /// Mixed into each repeat's input, it keeps the compiler from doing the work only once.
   uint32_t zero;
 };
-
-/// Any one wrong `bits` changes the result.
-HEALTH_SHARED uint32_t fold(uint32_t signature, uint32_t bits) {
-  const uint32_t mixed = (signature ^ bits) * 0x9E3779B1U;
-  return mixed << 13 | mixed >> 19;
-}
 
 /// One repeat of the tensor cores' work is so many instructions on each of so many accumulators.
 constexpr uint32_t kMmaSteps = 128;
@@ -97,9 +94,12 @@ struct Pass {
   Pattern pattern;
   uint32_t number;
   uint64_t seed;
+  /// Where this piece stands in all the tested memory, so that no two pieces hold the same.
+  uint64_t firstWord = 0;
 };
 
 HEALTH_SHARED uint64_t wordOf(const Pass& pass, uint64_t index) {
+  index += pass.firstWord;
   const uint32_t pair = pass.number / 2;
   uint64_t word = 0;
   if (pass.pattern == Pattern::kAddress) {

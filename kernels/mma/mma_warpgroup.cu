@@ -1,26 +1,9 @@
 // Every form of wgmma.mma_async. A block is one warpgroup.
 #include "mma_operands.cuh"
 
-constexpr int kThreads = 128;
-
-// A matrix as it is to lie in shared memory, at up to 128 bytes a row.
-template <int kRows>
-struct Staged {
-  static constexpr int kWords = kRows * 32;
-
-  // Copies it there, and returns its whole descriptor.
-  __device__ uint64_t copyTo(uint32_t* shared) const {
-    for (int i = threadIdx.x; i < kWords; i += kThreads) shared[i] = words[i];
-    return descriptor | (sharedAddress(shared) & 0x3FFFF) >> 4;
-  }
-
-  uint64_t descriptor;
-  uint32_t words[kWords];
-};
-
 template <class Form>
 struct Tile {
-  Operands<Form> threads[kThreads];
+  Operands<Form> threads[kWarpgroupThreads];
   Staged<64> a;
   Staged<Form::kColumns> b;
 };
@@ -36,7 +19,8 @@ __device__ void multiply(const Tile<Form>* tiles, Result<Form>* results) {
   uniforms.descriptorB = tile.b.copyTo(b);
   asm volatile("fence.proxy.async;" ::: "memory");
   __syncthreads();
-  results[blockIdx.x * kThreads + threadIdx.x] = execute(tile.threads[threadIdx.x], uniforms);
+  results[blockIdx.x * kWarpgroupThreads + threadIdx.x] =
+      execute(tile.threads[threadIdx.x], uniforms);
 }
 
 #define DEFINE_KERNEL(Form) \

@@ -34,6 +34,14 @@ constexpr std::string_view kOtherCpuWork = "other_cpu_share";
 /// A limit that the owner has set.
 constexpr std::string_view kClockCap = "clock_cap_mhz";
 
+/// Of a case that tests memory: how much it did, how much was free, and the user's limit if the
+/// case stayed far below that.
+constexpr std::string_view kTestedMemory = "tested_mib";
+constexpr std::string_view kFreeMemory = "free_mib";
+constexpr std::string_view kAskedMemory = "asked_mib";
+/// How often a soak went through all the work of the suite `units`.
+constexpr std::string_view kUnitRounds = "unit_rounds";
+
 constexpr std::string_view kVbios = "vbios";
 constexpr std::string_view kKernelModule = "kernel_module";
 

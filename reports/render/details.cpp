@@ -15,6 +15,7 @@
 #include "reports/render/render.h"
 #include "reports/render/summary.h"
 #include "reports/reported_faults.h"
+#include "reports/unit_findings.h"
 #include "support/lists.h"
 #include "support/terminal.h"
 #include "support/text.h"
@@ -107,6 +108,17 @@ std::string capabilityTable(const Report& report) {
   return text;
 }
 
+/// It comes last, nearest the summary.
+std::string faultyUnits(const Report& report, size_t most) {
+  const std::vector<UnitFault> faults = unitFindingsOf(report).value_or(UnitFindings()).faulty;
+  std::string text = faults.empty() ? "" : "\nFaulty units\n";
+  for (const UnitFault& fault : std::span(faults).first(std::min(most, faults.size())))
+    text += fmt::format("  {}.\n", shortened(describeFault(fault), 1200));
+  if (faults.size() > most)
+    text += fmt::format("  And {} more, which --details shows.\n", faults.size() - most);
+  return text;
+}
+
 std::string failures(const Report& report, size_t most) {
   return section(report, "Failed", most,
                  [](const CaseResult& result) { return result.verdict == Verdict::kFail; });
@@ -134,7 +146,8 @@ std::string troubleText(const Report& report) {
       notes += fmt::format("  {}\n", remark);
   }
   return failures(report, kMostGroups) + hindrances(report, kMostGroups) +
-         (notes.empty() ? "" : "\nNotes on speed and health\n" + notes);
+         (notes.empty() ? "" : "\nNotes on speed and health\n" + notes) +
+         faultyUnits(report, kMostGroups);
 }
 
 std::string detailsText(const Report& report) {
@@ -149,7 +162,7 @@ std::string detailsText(const Report& report) {
          section(report, "Otherwise than was inferred for this GPU, which is no failure", SIZE_MAX,
                  isSurprise) +
          hindrances(report, SIZE_MAX) + compilerSection(report) + capabilityTable(report) +
-         healthSection(report);
+         healthSection(report) + faultyUnits(report, SIZE_MAX);
 }
 
 std::string renderText(const Report& report) {

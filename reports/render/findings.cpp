@@ -11,8 +11,10 @@
 #include "reports/render/case_text.h"
 #include "reports/render/escape.h"
 #include "reports/render/groups.h"
+#include "reports/render/hardware_findings.h"
 #include "reports/render/summary.h"
 #include "reports/reported_faults.h"
+#include "reports/unit_findings.h"
 #include "reports/xids.h"
 #include "support/text.h"
 
@@ -133,6 +135,12 @@ Finding faultsOfToolkit(const Report& report) {
                 "{} of NVIDIA's{}. {} not fail the run.", known,
                 ofCompiler.empty() ? "" : fmt::format(", {} in its compilers", ofCompiler.size()),
                 faults.size() == 1 ? "It does" : "They do");
+  if (fresh > 0 && hasFaultyUnit(report)) {
+    return say(
+        Tone::kPlain, "Not judged",
+        fmt::format("Not judged: a faulty unit may explain {} of program that went wrong. {}",
+                    counted(fresh, "kind"), onKnown));
+  }
   if (fresh > 0) {
     return say(
         Tone::kBad, counted(fresh, "new fault"),
@@ -224,9 +232,15 @@ Finding unusual(const Report& report) {
 
 std::vector<Finding> findingsOf(const Report& report) {
   if (report.settings.sabotage) return {answers(report)};
-  std::vector<Finding> findings = {answers(report), speed(report), toolkit(report),
+  std::vector<Finding> findings = {answers(report),  chipFinding(report), memoryFinding(report),
+                                   speed(report),    soakFinding(report), toolkit(report),
                                    features(report), unusual(report)};
   std::erase_if(findings, [](const Finding& finding) { return finding.lines.empty(); });
+  constexpr size_t kMostLines = 10;
+  size_t lines = 0;
+  for (const Finding& finding : findings) lines += finding.lines.size();
+  // Only the last can have many.
+  if (lines > kMostLines) findings.back().lines = {join(findings.back().lines, " ")};
   return findings;
 }
 

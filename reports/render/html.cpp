@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "reports/render/case_text.h"
+#include "reports/render/chip_html.h"
 #include "reports/render/escape.h"
 #include "reports/render/health_html.h"
 #include "reports/render/html_data.h"
@@ -51,7 +52,7 @@ std::string renderHtml(const Report& report) {
       fmt::arg("badge_style", styleOf(summary.tone)),
       fmt::arg("device", markup(describeDevice(report))),
       fmt::arg("versions", versionsHtml(report)), fmt::arg("details", markup(details)),
-      fmt::arg("health", healthHtml(report)),
+      fmt::arg("chip", chipHtml(report)), fmt::arg("health", healthHtml(report)),
       fmt::arg("style", joinFiles(folder, {"page.css", "report.css"})),
       fmt::arg("data", pageData(report, summary)),
       fmt::arg("script",

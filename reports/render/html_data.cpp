@@ -128,7 +128,7 @@ Json chartJson(const Chart& chart) {
 
 Json summaryJson(const Summary& summary) {
   Json json = {{"nextStep", summary.nextStep},
-               {"hasBugToFile", summary.hasBugToFile},
+               {"useOfText", summary.useOfText},
                {"whyIncomplete", summary.whyIncomplete}};
   for (const auto& [topic, section, tone, headline, lines] : summary.findings) {
     json["findings"].push_back({{"topic", topic},

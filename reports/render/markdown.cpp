@@ -11,24 +11,26 @@
 #include "reports/render/health_text.h"
 #include "reports/render/render.h"
 #include "reports/render/summary.h"
+#include "reports/unit_findings.h"
 
 namespace gb10 {
 namespace {
 
 // Each part has a share of its own, so that no flood of one kind pushes another out.
 constexpr size_t kCaveatBytes = 2'000;
-constexpr size_t kFailureDetailBytes = 15'500;
+constexpr size_t kFailureDetailBytes = 12'500;
+constexpr size_t kFaultyUnitBytes = 2'500;
 constexpr size_t kFailureListBytes = 5'000;
 constexpr size_t kDisagreementBytes = 5'000;
 constexpr size_t kOtherListBytes = 4'000;
 constexpr size_t kCapabilityBytes = 7'000;
 constexpr size_t kEnvironmentBytes = 5'000;
 constexpr size_t kHealthBytes = 4'000;
-constexpr size_t kFindingsBytes = 1'500;
+constexpr size_t kFindingsBytes = 2'000;
 constexpr size_t kHeadingBytes = 2'000;
-static_assert(kCaveatBytes + kFailureDetailBytes + kFailureListBytes + kDisagreementBytes +
-                  3 * kOtherListBytes + kCapabilityBytes + kEnvironmentBytes + kHealthBytes +
-                  kFindingsBytes + kHeadingBytes <=
+static_assert(kCaveatBytes + kFaultyUnitBytes + kFailureDetailBytes + kFailureListBytes +
+                  kDisagreementBytes + 3 * kOtherListBytes + kCapabilityBytes + kEnvironmentBytes +
+                  kHealthBytes + kFindingsBytes + kHeadingBytes <=
               kMaxMarkdownBytes);
 
 using Piece = std::function<std::string(size_t index)>;
@@ -97,6 +99,15 @@ std::string failureSection(const Report& report) {
   return text + "\n### More failures\n\n" +
          listWithin(kFailureListBytes, detailed, groups.size(),
                     [&](size_t i) { return groupLine(groups[i]); });
+}
+
+std::string faultyUnitSection(const Report& report) {
+  const std::vector<UnitFault> faults = unitFindingsOf(report).value_or(UnitFindings()).faulty;
+  if (faults.empty()) return "";
+  return fmt::format("\n## Faulty units ({})\n\n", faults.size()) +
+         listWithin(kFaultyUnitBytes, 0, faults.size(), [&](size_t i) {
+           return "- " + codeSpan(describeFault(faults[i]), 800) + '\n';
+         });
 }
 
 std::string listSection(const Report& report, Verdict verdict, std::string_view title,
@@ -168,8 +179,11 @@ std::string title(const Report& report) {
     if (result.verdict == Verdict::kFail) failed.push_back(&result);
   }
   std::string text = fmt::format("# gb10-cts: {}", nameOf(report.verdict()));
-  if (!failed.empty())
+  if (hasFaultyUnit(report)) {
+    text += ", faulty hardware,";
+  } else if (!failed.empty()) {
     text += fmt::format(", {} in {},", describeFailures(failed), codeSpan(listProbes(failed), 100));
+  }
   text += " on " + codeSpan(describeDevice(report), 100);
   if (const std::string driver = driverOf(report); !driver.empty())
     text += ", driver " + codeSpan(driver, 60);
@@ -186,7 +200,7 @@ std::string renderMarkdown(const Report& report) {
                      caveats.empty() ? "" : "\n") +
          listWithin(kCaveatBytes, 0, caveats.size(),
                     [&](size_t i) { return "- " + codeSpan(caveats[i], 400) + '\n'; }) +
-         failureSection(report) +
+         faultyUnitSection(report) + failureSection(report) +
          listSection(report, Verdict::kNotRun, "Not run", kOtherListBytes) +
          listSection(report, Verdict::kObserved, "Not as expected, but no failure",
                      kDisagreementBytes) +

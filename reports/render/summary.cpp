@@ -8,7 +8,9 @@
 
 #include "reports/render/case_text.h"
 #include "reports/render/escape.h"
+#include "reports/render/hardware_findings.h"
 #include "reports/reported_faults.h"
+#include "reports/unit_findings.h"
 #include "reports/xids.h"
 #include "support/terminal.h"
 
@@ -42,17 +44,21 @@ bool failsInAnyRun(const CaseResult& result) {
 
 /// It says nothing of where the evidence stands, which is above it on a terminal and below on the
 /// page.
-std::string nextStep(const Report& report) {
+std::string nextStep(const Report& report, const UnitSurvey& units) {
   const auto isIn = [&](HealthState state) {
     return report.health && report.health->state == state;
   };
   const auto isWrongGuess = [](const CaseResult& result) {
     return result.cause == Cause::kStrict && !result.health;
   };
+  if (!units.faulty.empty())
+    return "Ask the machine's maker for a replacement, and give them this report. It is no bug of "
+           "any software, so do not take it to a bug tracker.";
   const std::set<uint64_t> xids = unexplainedXidsOf(report);
   if (std::ranges::any_of(xids, isGraveXid))
     return "Save the kernel's log, switch the machine off and on, and run it again. If the Xid "
            "comes back, ask the maker for service.";
+  if (units.unexplained > 0) return "To find the unit, run: gb10-cts run --suite units --thorough";
   const auto failed = std::ranges::find_if(report.cases, [&](const CaseResult& result) {
     const bool isOnlySlow = result.health && result.outcome == Outcome::kOk;
     return failsInAnyRun(result) && !isOnlySlow;
@@ -79,6 +85,9 @@ std::string nextStep(const Report& report) {
     return "Read why some of your cases could not be checked.";
   if (const std::optional<BadRelease> bad = badReleaseOf(report)) return bad->remedy + '.';
   if (!report.environment.contains("device")) return "Run it on a GPU to check answers and speed.";
+  if (report.settings.thorough && memoryFinding(report).tone == Tone::kWarning)
+    return "Less than half of the memory was tested. For the rest, stop other work, unset "
+           "GB10_CTS_MEMORY_BUDGET_MIB, and run it again.";
   if (std::ranges::any_of(report.cases, isSurprise))
     return "Nothing failed. Please send this report to the project, whose guesses it corrects.";
   if (isIn(HealthState::kBusy)) return whenIdle;
@@ -118,10 +127,13 @@ std::string labelled(const std::string& label, std::string_view text) {
 
 Summary summaryOf(const Report& report) {
   const auto [badge, tone] = badgeOf(report);
+  const UnitFindings units = unitFindingsOf(report).value_or(UnitFindings());
   return {.machine = oneLine(machine(report), 300),
           .findings = findingsOf(report),
-          .nextStep = nextStep(report),
-          .hasBugToFile = std::ranges::any_of(report.cases, failsInAnyRun),
+          .nextStep = nextStep(report, units),
+          .useOfText = !units.faulty.empty()                              ? "Text for the maker"
+                       : std::ranges::any_of(report.cases, failsInAnyRun) ? "Text for a bug"
+                                                                          : "",
           .verdict = describeVerdict(report),
           .badge = std::string(badge),
           .tone = tone,
@@ -141,9 +153,10 @@ std::string textOf(const Summary& summary, const std::string& path, bool inColou
   std::string text = findingsText(summary, inColour) + line(labelled("Next:", summary.nextStep));
   if (!path.empty()) {
     text += line(labelled(
-        "", fmt::format("{}: gb10-cts render {} {}",
-                        summary.hasBugToFile ? "Text for a bug" : "All the tables", oneLine(path),
-                        summary.hasBugToFile ? "-o issue.md" : "--format text")));
+        "",
+        fmt::format("{}: gb10-cts render {} {}",
+                    summary.useOfText.empty() ? "All the tables" : summary.useOfText, oneLine(path),
+                    summary.useOfText.empty() ? "--format text" : "-o issue.md")));
   }
   // Scripts look for "Verdict: pass", with one space.
   text += line("Verdict: " + summary.verdict, summary.tone, inColour);

@@ -29,7 +29,8 @@ struct Summary {
   std::string machine;
   std::vector<Finding> findings;
   std::string nextStep;
-  bool hasBugToFile = false;
+  /// What the report as Markdown is good for, such as "Text for a bug". Empty if nothing is wrong.
+  std::string useOfText;
   /// "pass. 5 planned, 5 pass, in 0.1 s."
   std::string verdict;
   /// The verdict's name, unless that would make too much of a pass.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "fixtures/reference/mma/packing.h"
+#include "fixtures/toolchain/forms.h"
 #include "support/text.h"
 
 namespace gb10::mma {
@@ -101,6 +102,19 @@ std::string formLike(const Instruction& instruction) {
   if (isSparse) return "mma.sp.f16";
   if (instruction.a.isInteger()) return instruction.m == 8 ? "mma.sync.s8.m8n8k16" : "mma.sync.s8";
   return instruction.a == f16 && instruction.k == 8 ? "mma.sync.f16.m16n8k8" : "mma.sync.f16";
+}
+
+std::string featureOf(const Instruction& instruction) {
+  if (instruction.isWarpgroup()) return "wgmma";
+  const std::string form = instruction.isSparse() ? "mma.sp " : "mma.sync ";
+  if (!instruction.kind.empty()) return form + std::string(instruction.kind);
+  if (instruction.a.isInteger()) return form + "integer";
+  if (instruction.a == f64) return form + "f64";
+  return form + (instruction.a.bits == 8 ? "FP8" : "f16, bf16, tf32");
+}
+
+std::string familyOf(const Instruction& instruction) {
+  return featureOf(instruction) + " " + formNamed(formLike(instruction)).required.front().name();
 }
 
 std::string formSourceOf(const Instruction& instruction) {

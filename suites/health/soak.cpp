@@ -7,6 +7,7 @@
 #include "fixtures/reference/mma/repeated_product.h"
 #include "reports/health/figures.h"
 #include "reports/health/telemetry.h"
+#include "suites/common/units/unit_check.h"
 #include "suites/health/loaded_forms.h"
 #include "suites/health/monitor.h"
 #include "suites/health/tested_memory.h"
@@ -18,21 +19,73 @@ namespace {
 
 constexpr unsigned kLaunchesASecond = 4;
 
-/// On a GB10 the host goes down when its memory runs out, and this case holds much of it.
-void stopIfMemoryRunsOut(const Case& test) {
-  constexpr uint64_t kLeastAvailable = uint64_t{1} << 30;
-  if (test.device().isIntegrated() && test.device().availableBytes() < kLeastAvailable)
-    throw EnvironmentError(
-        "other work has taken nearly all the memory, so the soak gave its own back");
+std::vector<Build> moreBuilds() {
+  std::vector builds = {timingBuild(), TestedMemory::build()};
+  for (const units::Group& group : units::allGroups()) builds.push_back(group.build);
+  return builds;
+}
+
+/// The work of the suite `units`, a group at a time, with new operands in every round.
+class UnitRounds {
+ public:
+  explicit UnitRounds(Case& test) : groups_(groupsOn(test.target())), check_(test, groups_) {}
+
+  /// The host's part, for which there is time while a load runs. False after a mismatch.
+  bool judgeLastAndDrawNext() {
+    if (!judgeLast()) return false;
+    check_.draw(*groups_[next_++ % groups_.size()]);
+    return true;
+  }
+  void launch() {
+    check_.launch();
+    isLaunched_ = true;
+  }
+  /// Goes on, with no load between, until so many more groups have been judged or one is wrong.
+  void finish(size_t more) {
+    for (; more > 0 && judgeLastAndDrawNext(); --more) launch();
+    judgeLast();
+  }
+
+  size_t wholeRound() const { return groups_.size(); }
+  size_t restOfFirstRound() const { return groups_.size() - std::min(next_, groups_.size()); }
+  uint64_t rounds() const { return check_.rounds(); }
+
+ private:
+  static std::vector<const units::Group*> groupsOn(Target target) {
+    std::vector<const units::Group*> groups;
+    for (const units::Group& group : units::allGroups()) {
+      if (group.build.isProvidedBy(target)) groups.push_back(&group);
+    }
+    return groups;
+  }
+
+  bool judgeLast() {
+    if (!std::exchange(isLaunched_, false) || check_.judge()) return true;
+    check_.describeProgram();
+    return false;
+  }
+
+  std::vector<const units::Group*> groups_;
+  units::UnitCheck check_;
+  size_t next_ = 0;
+  bool isLaunched_ = false;
+};
+
+/// What is left of the launch's share of a second after the units' turn, but at least half of it.
+unsigned millisecondsOf(uint64_t launch, std::chrono::steady_clock::time_point start) {
+  constexpr int64_t kShare = 1000 / kLaunchesASecond;
+  const int64_t spent = (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1);
+  return std::clamp(static_cast<int64_t>(launch) * kShare - spent, kShare / 2, kShare) - 2;
 }
 
 void soak(Case& test) {
-  Meter(test).widenBudget();
+  Meter(test).widenBudget(MemoryBudget::Size::kSafeShare);
   const Kernel kernel = test.kernel("k_soak");
   const mma::Instruction& instruction = loadedFormNamed("bf16").instruction;
   const mma::RepeatedProduct product(instruction, test.random());
   const size_t memoryWarps = size_t{kSoakMemoryWarps} * test.device().multiprocessors();
   const uint64_t bytesOfAllWarps = memoryWarps * kSoakPieceWords * sizeof(uint64_t);
+  UnitRounds units(test);
   Monitor monitor(test);
   TestedMemory memory(test, bytesOfAllWarps);
   const SoakMemory region{memory.address(), memory.bytes() / bytesOfAllWarps, test.random().next()};
@@ -51,20 +104,27 @@ void soak(Case& test) {
                  {test.input(product.words), test.input(product.starts), test.salt(), region,
                   visits, memory.log()});
   const uint64_t launches = kLaunchesASecond * test.settings().soakSeconds;
+  const auto start = std::chrono::steady_clock::now();
   TimedLoad::Result last;
   for (uint64_t launch = 1; launch <= launches; ++launch) {
-    load.enqueue(1000 / kLaunchesASecond - 2);
+    load.enqueue(millisecondsOf(launch, start));
     monitor.lookOut();
     // The disk and the sensors are waited for while the GPU works.
     if (launch % kLaunchesASecond == 0) {
       monitor.sense({{std::string(telemetry::kClock), std::round(last.clockMhz)}});
       Meter(test).sample(kSoakClock, last.clockMhz);
-      stopIfMemoryRunsOut(test);
+      memory.giveWayToHost();
     }
-    if (!memory.isRightSoFar() || !(last = load.finish()).isRight) return;
+    if (!units.judgeLastAndDrawNext()) return;
+    // The units' vote may name what went wrong, while the chip is still hot.
+    if (!memory.isRightSoFar() || !(last = load.finish()).isRight)
+      return units.finish(units.wholeRound());
+    units.launch();
     test.showProgress();
   }
+  units.finish(units.restOfFirstRound());
   monitor.finish();
+  test.measure(telemetry::kUnitRounds, units.rounds());
   test.measure("memory_passes", std::ranges::min(test.peek(visits)) / region.piecesPerWarp);
   test.measure("last_tensor_tflop_s", std::round(last.rates[0] / 1e12));
   test.measure("last_fp32_tflop_s", std::round(last.rates[1] / 1e12));
@@ -76,13 +136,13 @@ void soak(Case& test) {
 
 GB10_PROBE(health, Soak,
            {.about = "Tensor cores, FP32 and memory, all loaded at once for as long as --soak "
-                     "says, give exact answers.",
+                     "says, give exact answers, and the hot units agree in every instruction.",
             .source = ownReference(
                 "https://github.com/tonyd2wild/"
                 "DeepSeek-v4-Flash-Vision-Exp-DSpark-1M-NVFP4-KV-2x-DGX-Spark/issues/31"),
             .matrix = Matrix().where([&](const Params&) { return settings.soakSeconds > 0; }),
             .build = loadedFormNamed("bf16").buildOf("health/health_soak.cu"),
-            .moreBuilds = std::vector{timingBuild(), TestedMemory::build()},
+            .moreBuilds = [](const Params&) { return health::moreBuilds(); },
             .omittable = true,
             .traits = {Trait::kSoak},
             .run = health::soak})

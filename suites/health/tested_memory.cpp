@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "fixtures/probe/meter.h"
+#include "reports/health/telemetry.h"
 #include "support/text.h"
 
 namespace gb10 {
@@ -11,7 +12,7 @@ Build TestedMemory::build() {
   return {.file = "health/health_memory.cu", .opcodes = {"LDG.E.128", "STG.E.128"}};
 }
 
-TestedMemory::TestedMemory(Case& test, uint64_t unitBytes)
+TestedMemory::TestedMemory(Case& test, uint64_t unitBytes, bool growsInSteps)
     : test_(test),
       write_(test.kernel(test.compile(build()), "k_write_pass")),
       check_(test.kernel(write_.image, "k_check_pass")),
@@ -21,21 +22,63 @@ TestedMemory::TestedMemory(Case& test, uint64_t unitBytes)
   const uint64_t least =
       uint64_t{8} * test.device().attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE) + unitBytes;
   const uint64_t wanted = std::max(Meter(test).spareBytes(), least + kLeftOver) - kLeftOver;
-  words_ = test.output<uint64_t>(wanted / unitBytes * unitBytes / sizeof(uint64_t));
-  test.measure("tested_mib", bytes() >> 20);
+  test.measure(telemetry::kFreeMemory, test.device().availableBytes() >> 20);
+  if (growsInSteps) {
+    grow(wanted, std::max(least, std::min(wanted / 32, uint64_t{2} << 30)), unitBytes);
+  } else {
+    bytes_ = wanted / unitBytes * unitBytes;
+    pieces_ = {test.output<uint64_t>(bytes_ / sizeof(uint64_t))};
+  }
+  test.measure(telemetry::kTestedMemory, bytes_ >> 20);
+  if (const uint64_t asked = MemoryBudget::usersLimit().value_or(0);
+      asked > bytes_ + bytes_ / 8 + 2 * kLeftOver)
+    test.measure(telemetry::kAskedMemory, asked >> 20);
 }
 
-LaunchShape TestedMemory::shape() const {
-  return {.grid = static_cast<unsigned>(bytes() / health::kRowBytes), .block = health::kRowThreads};
+void TestedMemory::grow(uint64_t wanted, uint64_t stepBytes, uint64_t unitBytes) {
+  const uint64_t reserve = MemoryBudget::reserveOf(test_.device());
+  leastForHost_ = reserve / 2;
+  while (wanted - bytes_ >= unitBytes) {
+    const uint64_t step = std::min(wanted - bytes_, stepBytes) / unitBytes * unitBytes;
+    if (!pieces_.empty() && !hostHas(reserve + step)) return;
+    try {
+      pieces_.push_back(test_.output<uint64_t>(step / sizeof(uint64_t)));
+    } catch (const EnvironmentError&) {
+      if (pieces_.empty()) throw;
+      return;
+    }
+    bytes_ += step;
+    // The piece is in use once it is poisoned, and only then is the host's figure sure to count it.
+    test_.synchronize();
+  }
 }
 
-void TestedMemory::enqueueWrite(const health::Pass& pass) {
-  test_.enqueue(write_, shape(), {words_, pass});
+bool TestedMemory::hostHas(uint64_t bytes) const {
+  return !test_.device().isIntegrated() || test_.device().availableBytes() >= bytes;
 }
+
+void TestedMemory::giveWayToHost() const {
+  if (!hostHas(leastForHost_))
+    throw EnvironmentError(
+        "other work has taken nearly all the memory, so the case gave its own back");
+}
+
+void TestedMemory::enqueueOnEachPiece(const Kernel& kernel, health::Pass pass,
+                                      const std::vector<Argument>& more) {
+  for (const Buffer<uint64_t>& piece : pieces_) {
+    std::vector<Argument> arguments = {piece, pass};
+    arguments.insert(arguments.end(), more.begin(), more.end());
+    const auto rows = static_cast<unsigned>(piece.memory->size() / health::kRowBytes);
+    test_.enqueue(kernel, {.grid = rows, .block = health::kRowThreads}, arguments);
+    pass.firstWord += piece.size();
+  }
+}
+
+void TestedMemory::enqueueWrite(const health::Pass& pass) { enqueueOnEachPiece(write_, pass, {}); }
 
 void TestedMemory::enqueueCheck(const health::Pass& pass) {
-  test_.enqueue(check_, shape(), {words_, pass, log_});
-  rowsToCheck_ += shape().grid.x;
+  enqueueOnEachPiece(check_, pass, {log_});
+  rowsToCheck_ += bytes_ / health::kRowBytes;
 }
 
 void TestedMemory::passThroughHost(const health::Pass& pass) {
@@ -46,11 +89,11 @@ void TestedMemory::passThroughHost(const health::Pass& pass) {
   for (uint64_t word = 0; word < row.size(); ++word)
     expected.push_back(health::wordOf(pass, first + word));
   test_.synchronize();
-  GB10_CUDA(cuMemcpyDtoH, row.data(), words_.address(first), health::kRowBytes);
+  GB10_CUDA(cuMemcpyDtoH, row.data(), pieces_[0].address(first), health::kRowBytes);
   test_.expectEqual(fmt::format("the words from offset {:#x}, as the CPU reads them", 8 * first),
                     row, expected);
   test_.offerToSabotage(std::span(row));
-  GB10_CUDA(cuMemcpyHtoD, words_.address(first), row.data(), health::kRowBytes);
+  GB10_CUDA(cuMemcpyHtoD, pieces_[0].address(first), row.data(), health::kRowBytes);
 }
 
 bool TestedMemory::isRightSoFar() {

@@ -36,25 +36,11 @@ struct SweptForm {
 
 std::vector<SweptForm> listSweptForms() {
   std::vector<SweptForm> forms;
-  const auto addPtx = [&](const char* mnemonic, Approximation function, const char* opcode) {
-    for (const bool flushes : {false, true}) {
-      if (flushes && function == kTanh) continue;
-      const std::string name = fmt::format("{}{}.f32", mnemonic, flushes ? ".ftz" : "");
-      forms.push_back(
-          {name, function, flushes, opcode,
-           fmt::format("PTX(\"{} %0, {}%1;\")", name, isDivision(function) ? "%2, " : "")});
-    }
-  };
-  addPtx("rcp.approx", kRcp, "MUFU.RCP ");
-  addPtx("sqrt.approx", kSqrt, "MUFU.SQRT ");
-  addPtx("rsqrt.approx", kRsqrt, "MUFU.RSQ ");
-  addPtx("sin.approx", kSin, "MUFU.SIN ");
-  addPtx("cos.approx", kCos, "MUFU.COS ");
-  addPtx("lg2.approx", kLg2, "MUFU.LG2 ");
-  addPtx("ex2.approx", kEx2, "MUFU.EX2 ");
-  addPtx("tanh.approx", kTanh, "MUFU.TANH ");
-  addPtx("div.approx", kDivApprox, "MUFU.RCP ");
-  addPtx("div.full", kDivFull, "MUFU.RCP ");
+  for (const ApproximateForm& form : approximateF32Forms()) {
+    forms.push_back({form.instruction(), form.function, form.flushes, form.opcode,
+                     fmt::format("PTX(\"{} %0, {}%1;\")", form.instruction(),
+                                 form.operands == 2 ? "%2, " : "")});
+  }
   forms.push_back({"expf", kExpf, false, "MUFU.EX2 ", "expf(x)"});
   forms.push_back({"fast.expf", kFastExpf, false, "MUFU.EX2 ", "__expf(x)"});
   forms.push_back({"silu", kSilu, false, "MUFU.EX2 ", "x / (1 + expf(-x))"});
@@ -132,32 +118,14 @@ void checkSweep(Case& test) {
   reportSurvey(test, survey);
 }
 
-struct HalfForm : TableForm {
-  Approximation function;
-};
-
-const std::vector<HalfForm>& halfForms() {
-  static const std::vector<HalfForm> forms = [] {
-    std::vector<HalfForm> list;
-    for (const bool packed : {false, true}) {
-      list.push_back({{"tanh.approx", kF16, packed, 1, "MUFU.TANH.F16"}, kTanhF16});
-      list.push_back({{"tanh.approx", kBf16, packed, 1, "MUFU.TANH.BF16"}, kTanhBf16});
-      list.push_back({{"ex2.approx", kF16, packed, 1, "MUFU.EX2.F16"}, kEx2F16});
-      list.push_back({{"ex2.approx.ftz", kBf16, packed, 1, "MUFU.EX2.BF16"}, kEx2Bf16});
-    }
-    return list;
-  }();
-  return forms;
-}
-
 Build halfBuild() {
   Build build{.name = "ApproximateHalf", .needs = {"tanh.bf16x2", "ex2.bf16x2"}};
-  for (const HalfForm& form : halfForms()) addKernel(build, form);
+  for (const ApproximateForm& form : approximateHalfForms()) addKernel(build, form);
   return build;
 }
 
 void checkHalf(Case& test) {
-  const HalfForm& form = formOf(halfForms(), test.params());
+  const ApproximateForm& form = formOf(approximateHalfForms(), test.params());
   const Kernel kernel = test.kernel(kernelFor(form.instruction()));
   std::vector<Operands> operands;
   for (uint64_t code = 0; code <= UINT16_MAX; ++code) {
@@ -170,7 +138,7 @@ void checkHalf(Case& test) {
   ErrorSurvey survey;
   for (size_t i = 0; i < results.size(); ++i) {
     survey.add({.function = form.function,
-                .flushes = form.function == kEx2Bf16,
+                .flushes = form.flushes,
                 .input = valueOf(operands[i][0]),
                 .output = valueOf(results[i])});
   }
@@ -195,7 +163,7 @@ GB10_PROBE(math, ApproximateHalf,
            {.about = "An approximate 16-bit function keeps its stated bound on each input.",
             .source = isaSection("half-precision-floating-point-instructions"),
             .feature = "approximate functions (f16, bf16)",
-            .matrix = matrixOf(halfForms()),
+            .matrix = matrixOf(approximateHalfForms()),
             .build = halfBuild(),
             .omittable = true,
             .run = checkHalf})

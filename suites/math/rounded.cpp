@@ -8,58 +8,10 @@ namespace {
 
 constexpr size_t kOperandCount = size_t{1} << 17;
 
-struct RoundedForm : TableForm {
-  Operation operation;
-  Rounding rounding;
-};
-
-std::string opcodeOf(Operation operation, Rounding rounding, const FloatFormat& format,
-                     bool packed) {
-  using enum Operation;
-  // These are subroutines that refine an approximation.
-  if (operation == kSqrt) return "MUFU.RSQ";
-  if (operation == kDiv || operation == kRcp) return format == kF64 ? "MUFU.RCP64H" : "MUFU.RCP";
-  // ptxas makes every packed operation a fused one.
-  if (packed) return "HFMA2";
-  const char* unit = operation == kFma ? "FMA" : operation == kMul ? "MUL" : "ADD";
-  if (format.bits() == 16) return fmt::format("H{}2{} ", unit, format == kBf16 ? ".BF16_V2" : "");
-  constexpr const char* kModifiers[] = {"", "", ".RZ", ".RM", ".RP"};
-  return fmt::format("{}{}{} ", format == kF64 ? 'D' : 'F', unit,
-                     kModifiers[static_cast<int>(rounding)]);
-}
-
-std::vector<RoundedForm> listForms() {
-  using enum Operation;
-  using enum Rounding;
-  std::vector<RoundedForm> forms;
-  const auto add = [&](Operation operation, Rounding rounding, FloatFormat format, bool packed) {
-    forms.push_back({{fmt::format("{}{}", nameOf(operation), modifierOf(rounding)), format, packed,
-                      operandCount(operation), opcodeOf(operation, rounding, format, packed)},
-                     operation,
-                     rounding});
-  };
-  for (const Operation operation : {kAdd, kSub, kMul, kFma, kDiv, kRcp, kSqrt}) {
-    for (const Rounding rounding : {NearestEven, TowardZero, Down, Up}) {
-      for (const FloatFormat& format : {kF32, kF64}) add(operation, rounding, format, false);
-    }
-  }
-  for (const Operation operation : {kAdd, kSub, kMul, kFma}) {
-    for (const FloatFormat& format : {kF16, kBf16}) {
-      for (const bool packed : {false, true}) add(operation, NearestEven, format, packed);
-    }
-  }
-  return forms;
-}
-
-const std::vector<RoundedForm>& forms() {
-  static const std::vector<RoundedForm> all = listForms();
-  return all;
-}
-
 Build buildOf(bool bf16) {
   Build build{.name = bf16 ? "RoundedBf16" : "Rounded"};
   if (bf16) build.needs = {"add.bf16x2"};
-  for (const RoundedForm& form : forms()) {
+  for (const RoundedForm& form : roundedForms()) {
     if ((form.format == kBf16) == bf16) addKernel(build, form);
   }
   return build;
@@ -75,7 +27,7 @@ std::string describeOperands(const RoundedForm& form, const Operands& operands, 
 }
 
 void checkRounded(Case& test) {
-  const RoundedForm& form = formOf(forms(), test.params());
+  const RoundedForm& form = formOf(roundedForms(), test.params());
   const Kernel kernel = test.kernel(kernelFor(form.instruction()));
   const std::vector<Operands> operands =
       testingOperands(form.operation, form.format, kOperandCount, test.random());
@@ -96,12 +48,12 @@ GB10_PROBE(math, Rounded,
             .source = isaSection("floating-point-instructions"),
             .feature =
                 [](const Params& params) {
-                  return fmt::format("arithmetic ({})", formOf(forms(), params).format.name);
+                  return fmt::format("arithmetic ({})", formOf(roundedForms(), params).format.name);
                 },
-            .matrix = matrixOf(forms()),
+            .matrix = matrixOf(roundedForms()),
             .build =
                 [builds = std::array{buildOf(false), buildOf(true)}](const Params& params) {
-                  return builds[formOf(forms(), params).format == kBf16];
+                  return builds[formOf(roundedForms(), params).format == kBf16];
                 },
             .omittable = true,
             .run = checkRounded})

@@ -26,10 +26,6 @@ std::vector<uint64_t> runAs(Case& test, const Kernel& kernel, const TableForm& f
 
 }  // namespace
 
-std::string TableForm::instruction() const {
-  return fmt::format("{}.{}{}", mnemonic, format.name, packed ? "x2" : "");
-}
-
 std::string kernelFor(std::string_view instruction) { return 'k' + idPart(instruction); }
 
 void addKernel(Build& build, const TableForm& form) {

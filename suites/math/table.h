@@ -7,20 +7,9 @@
 
 #include "fixtures/probe/case.h"
 #include "fixtures/reference/arithmetic.h"
+#include "suites/common/float_forms.h"
 
 namespace gb10 {
-
-struct TableForm {
-  /// Without the type: "fma.rn".
-  std::string mnemonic;
-  FloatFormat format;
-  /// Two 16-bit values in each register.
-  bool packed = false;
-  int operands = 1;
-  std::string opcode;
-
-  std::string instruction() const;
-};
 
 /// An axis "op" of the forms' instructions.
 template <class Form>

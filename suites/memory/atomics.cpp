@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 
 #include "fixtures/probe/probe.h"
+#include "fixtures/reference/atomic_inputs.h"
 #include "suites/common/forms.h"
-#include "suites/memory/atomic_inputs.h"
 
 namespace gb10 {
 namespace {
@@ -140,15 +140,9 @@ Matrix inEveryScope(const std::vector<Value>& forms) {
   return Matrix().axis("form", forms).axis("scope", scopes());
 }
 
-Matrix integerForms() {
-  return inEveryScope({"add.u32", "add.s32", "add.u64", "min.u32", "min.s32", "min.u64", "min.s64",
-                       "max.u32", "max.s32", "max.u64", "max.s64", "inc.u32", "dec.u32", "and.b32",
-                       "and.b64", "or.b32", "or.b64", "xor.b32", "xor.b64"});
-}
+Matrix integerForms() { return inEveryScope(valuesOf(kIntegerAtomics)); }
 
-Matrix floatForms() {
-  return inEveryScope({"add.f16", "add.bf16", "add.f16x2", "add.bf16x2", "add.f32", "add.f64"});
-}
+Matrix floatForms() { return inEveryScope(valuesOf(kFloatAtomics)); }
 
 Matrix vectorForms() {
   return inEveryScope({"add.v2.f32", "add.v4.f32", "add.v2.f16", "add.v8.f16", "add.v4.bf16",
@@ -176,8 +170,7 @@ GB10_PROBE(memory, AtomicInteger,
 
 GB10_PROBE(memory, AtomicSwap,
            {atomProbe("exch and cas act on all of 16 to 128 bits at once.",
-                      inEveryScope({"exch.b32", "exch.b64", "exch.b128", "cas.b16", "cas.b32",
-                                    "cas.b64", "cas.b128"}))})
+                      inEveryScope(valuesOf(kSwappingAtomics)))})
 
 GB10_PROBE(memory, AtomicFloat,
            {atomProbe("Atomic sums round to nearest even at each step of one order.",

@@ -4,22 +4,17 @@
 
 #include "fixtures/probe/matrix.h"
 #include "fixtures/reference/mma/instruction_table.h"
-#include "fixtures/toolchain/forms.h"
 #include "suites/common/mma_form_source.h"
 #include "suites/common/mma_opcodes.h"
 
 namespace gb10::mma {
 namespace {
 
-std::string buildNameOf(const Instruction& instruction) {
-  return featureOf(instruction) + " " + formNamed(formLike(instruction)).required.front().name();
-}
-
 std::map<std::string, Build> allBuilds() {
   std::map<std::string, Build> builds;
   std::map<std::string, std::string> lists;
   for (const Instruction& instruction : allInstructions()) {
-    const std::string name = buildNameOf(instruction);
+    const std::string name = familyOf(instruction);
     Build& build = builds[name];
     build.file = instruction.isWarpgroup() ? "mma/mma_warpgroup.cu" : "mma/mma.cu";
     build.name = idPart(name);
@@ -38,18 +33,9 @@ std::map<std::string, Build> allBuilds() {
 
 }  // namespace
 
-std::string featureOf(const Instruction& instruction) {
-  if (instruction.isWarpgroup()) return "wgmma";
-  const std::string form = instruction.isSparse() ? "mma.sp " : "mma.sync ";
-  if (!instruction.kind.empty()) return form + std::string(instruction.kind);
-  if (instruction.a.isInteger()) return form + "integer";
-  if (instruction.a == f64) return form + "f64";
-  return form + (instruction.a.bits == 8 ? "FP8" : "f16, bf16, tf32");
-}
-
 const Build& buildOf(const Instruction& instruction) {
   static const std::map<std::string, Build> builds = allBuilds();
-  return builds.at(buildNameOf(instruction));
+  return builds.at(familyOf(instruction));
 }
 
 std::string kernelOf(const Instruction& instruction) { return "k_" + instruction.name(); }

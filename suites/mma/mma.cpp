@@ -8,6 +8,7 @@
 #include "fixtures/reference/mma/batch.h"
 #include "fixtures/reference/mma/instruction_table.h"
 #include "fixtures/reference/mma/packing.h"
+#include "suites/common/mma_form_source.h"
 #include "suites/mma/kernel_build.h"
 
 namespace gb10 {

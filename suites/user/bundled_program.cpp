@@ -129,8 +129,8 @@ void describeProgram(Case& test, ProbeFile& file, const Subject& subject,
   const Invocation invocation =
       invocationOf(test, file, subject, reference, mostSharedBytesOnRecord(test, subject));
   if (dataBytesOf(invocation.buffers) > capture::kMostDataBytes) {
-    return Capture(test).describeProgram(
-        {}, fmt::format("the case has more than {} MiB of data", capture::kMostDataBytes >> 20));
+    return Capture(test).forgoProgram(
+        fmt::format("the case has more than {} MiB of data", capture::kMostDataBytes >> 20));
   }
   ProgramWriter writer(test, invocation);
   writer.declareKernel("kernel", subject);
@@ -149,7 +149,7 @@ void describeProgram(Case& test, ProbeFile& file, const Subject& subject,
                placement.buffer, placement.endsAtEdge, placement.gapBytes, placement.alignment);
     writer.add("runKernel();\n  buffers.check();");
   }
-  Capture(test).describeProgram(writer.steps());
+  Capture(test).describeProgram("replay_probe.h", writer.steps());
 }
 
 }  // namespace gb10::probe_file

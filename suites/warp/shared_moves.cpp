@@ -42,11 +42,6 @@ Matrix movesOf(const std::vector<Value>& forms) {
       .axis("block", {32, 1024});
 }
 
-Matrix b16Moves() {
-  return movesOf({"m8n8.x1.b16", "m8n8.x2.b16", "m8n8.x4.b16", "m8n8.x1.trans.b16",
-                  "m8n8.x2.trans.b16", "m8n8.x4.trans.b16"});
-}
-
 /// Each warp's lanes share out its 32 rows.
 std::vector<uint32_t> chooseRows(Case& test) {
   std::vector<uint32_t> rowOfLane(size_t{kBlocks} * test.params().count("block"));
@@ -151,7 +146,7 @@ GB10_PROBE(warp, Ldmatrix,
             .source = isaSection("warp-level-matrix-instructions-ldmatrix"),
             .feature = "ldmatrix and stmatrix (b16)",
             .opcode = "ldmatrix",
-            .matrix = b16Moves(),
+            .matrix = movesOf(valuesOf(kMovesOfHalves)),
             .build = b16Build(),
             .omittable = true,
             .run = checkLoad})
@@ -161,7 +156,7 @@ GB10_PROBE(warp, Stmatrix,
             .source = isaSection("warp-level-matrix-instructions-stmatrix"),
             .feature = "ldmatrix and stmatrix (b16)",
             .opcode = "stmatrix",
-            .matrix = b16Moves(),
+            .matrix = movesOf(valuesOf(kMovesOfHalves)),
             .build = b16Build(),
             .omittable = true,
             .run = checkStore})
@@ -171,7 +166,7 @@ GB10_PROBE(warp, LdmatrixB8,
             .source = isaSection("warp-level-matrix-instructions-ldmatrix"),
             .feature = "ldmatrix and stmatrix (b8)",
             .opcode = "ldmatrix",
-            .matrix = movesOf({"m16n16.x1.trans.b8", "m16n16.x2.trans.b8"}),
+            .matrix = movesOf(valuesOf(kLoadsOfBytes)),
             .build = b8Build(),
             .omittable = true,
             .run = checkLoad})
@@ -181,7 +176,7 @@ GB10_PROBE(warp, StmatrixB8,
             .source = isaSection("warp-level-matrix-instructions-stmatrix"),
             .feature = "ldmatrix and stmatrix (b8)",
             .opcode = "stmatrix",
-            .matrix = movesOf({"m16n8.x1.trans.b8", "m16n8.x2.trans.b8", "m16n8.x4.trans.b8"}),
+            .matrix = movesOf(valuesOf(kStoresOfBytes)),
             .build = b8Build(),
             .omittable = true,
             .run = checkStore})
@@ -191,9 +186,7 @@ GB10_PROBE(warp, LdmatrixUnpack,
             .source = isaSection("warp-level-matrix-instructions-ldmatrix"),
             .feature = "ldmatrix (6-bit and 4-bit)",
             .opcode = "ldmatrix",
-            .matrix = movesOf({"m8n16.x1.b6", "m8n16.x2.b6", "m8n16.x4.b6", "m16n16.x1.trans.b6",
-                               "m16n16.x2.trans.b6", "m8n16.x1.b4", "m8n16.x2.b4", "m8n16.x4.b4",
-                               "m16n16.x1.trans.b4", "m16n16.x2.trans.b4"}),
+            .matrix = movesOf(valuesOf(kUnpackingLoads)),
             .build = b8Build(),
             .omittable = true,
             .run = checkLoad})

@@ -215,5 +215,30 @@ TEST_F(Bundle, TakesNoFileToRunFromAReport) {
   expectRefusal(2, "there is no case launch/*");
 }
 
+TEST_F(Bundle, RunsAThoroughVoteAsThoroughlyAndNoSoakAtAll) {
+  runCase("units/EveryLane.Run/workCvtTf32Rna", "clock=2450", {"--thorough"});
+  bundle();
+  EXPECT_THAT(sandbox_.read("gb10-cts-bundle/rerun.json"), HasSubstr(R"("sets":1048576)"));
+  std::filesystem::remove(sandbox_.path("b.tar.gz"));
+  editReport([](Report& report) { report.probes.begin()->second.traits = {Trait::kSoak}; });
+  expectRefusal(2, "a soak can cut");
+}
+
+TEST_F(Bundle, ItsProgramNamesAFaultyUnitByItself) {
+  const std::string faulty = "clock=2450,bad_in=addc.u32,bad_lane=17.2.5";
+  runCase("units/EveryLane.Run/workCarries", faulty);
+  bundle();
+  build();
+  // The stand-in plays these kernels from the suite's tables, which it looks for beside the
+  // program.
+  sandbox_.run(
+      {"sh", "-c", "mkdir bin; mv repro bin; ln -s bin/repro \"$0\" .", buildFolder() / "share"});
+  expectRepro(faulty, 1,
+              "SM 17, quarter 2, lane 5 is wrong in 100 of 100 runs\n  word 0 of its result is 0x");
+  expectRepro("clock=2450", 0, "addc.u32: 192 of 192 quarters answered, and 0 lanes were outvoted");
+  expectRepro("clock=2450,bad_in=addc.u32", 1, "a sound unit against the CPU: element 7 is");
+  expectRepro("clock=2450,absent_sm=9", 3, "not every unit answered");
+}
+
 }  // namespace
 }  // namespace gb10

@@ -1,5 +1,7 @@
 #include "tests/common/sample.h"
 
+#include <span>
+
 #include <fmt/core.h>
 
 #include "reports/from_json.h"
@@ -66,6 +68,17 @@ void makeFail(CaseResult& result, Outcome outcome, const std::string& reason) {
   }
 }
 
+CaseResult& addVote(Report& report, std::vector<UnitFault> faulty) {
+  CaseResult& result = report.cases.emplace_back(
+      sampleCase("units", "EveryLane", std::to_string(report.cases.size())));
+  report.probes[result.fullProbeName()] = {
+      "All agree.", "https://example.org", true, {Trait::kChecksUnits}, "Units"};
+  if (!faulty.empty()) makeFail(result);
+  result.units = {
+      .sms = {0, 1, 2, 3, 4, 5}, .instructions = 10, .sets = 4096, .faulty = std::move(faulty)};
+  return result;
+}
+
 void plantEverywhere(Report& report, const std::string& text) {
   report.toolVersion = report.startedAt = report.stopReason = report.stopAdvice =
       report.settings.filter = text;
@@ -82,6 +95,11 @@ void plantEverywhere(Report& report, const std::string& text) {
     result.probe = result.feature = result.reason = result.gist = result.launch = result.cudaError =
         text;
     result.advice = {text};
+    for (UnitFault& fault :
+         result.units ? std::span(result.units->faulty) : std::span<UnitFault>()) {
+      fault.instructions = {text};
+      fault.example = {text, 0, text, text, text};
+    }
     result.params.set(text, text);
     result.records.set(text, text);
     result.driverCalls = result.images = {text};

@@ -19,6 +19,9 @@ void describeProbes(Report& report);
 void makeFail(CaseResult& result, Outcome outcome = Outcome::kWrongOutput,
               const std::string& reason = "word 3 is 0, not 7");
 
+/// Adds a case in which the six SMs 0 to 5 voted on ten instructions. It fails if some are faulty.
+CaseResult& addVote(Report& report, std::vector<UnitFault> faulty = {});
+
 /// Puts `text` into every string of the report that a renderer may show.
 void plantEverywhere(Report& report, const std::string& text);
 

@@ -1,5 +1,6 @@
 // The suite `health` as an owner runs it, on a stand-in that plays each kind of GB10.
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "reports/report_file.h"
@@ -13,6 +14,9 @@ using testing::Not;
 
 /// Those whose speeds the stand-in's script sets. The others are timed by this machine's clock.
 constexpr const char* kScriptedCases = "*Clock.*:*Bandwidth*:*typeBf16:*MemoryTest*";
+
+/// The work of the suite `units` takes most of it.
+constexpr const char* kBudgetOfSoak = "48";
 
 class HealthRun : public testing::Test {
  protected:
@@ -31,6 +35,7 @@ class HealthRun : public testing::Test {
   }
   ProcessResult soak(const std::string& script, const std::string& seconds,
                      const std::vector<std::string>& more = {}) {
+    box_.options.environment["GB10_CTS_MEMORY_BUDGET_MIB"] = kBudgetOfSoak;
     return cts(script, {"run", "--soak", seconds, "--filter", "*Soak.*", "--report", "report.json"},
                more);
   }
@@ -182,13 +187,27 @@ TEST_F(HealthRun, ASoakWarnsAndKeepsEachSecond) {
   EXPECT_EQ(ran.status.code, 0) << ran.output;
   EXPECT_THAT(ran.errors, HasSubstr("can cut the power"));
   EXPECT_EQ(report().cases.at(0).timeline.size(), 2);
-  EXPECT_LE(report().cases.at(0).measurements.integer("tested_mib"), 16);
+  const int64_t tested = report().cases.at(0).measurements.integer("tested_mib");
+  EXPECT_LE(tested, std::stoi(kBudgetOfSoak));
+  const std::string trace = fmt::format(
+      "Soak:     2 s of full load over {} MiB, at 2450 MHz, with 1 round of the units' work.",
+      tested);
+  EXPECT_THAT(ran.output,
+              testing::AllOf(HasSubstr(trace), HasSubstr("Every lane of 48 SMs agrees")));
+  EXPECT_THAT(box_.cts({"render", "report.json", "--format", "markdown"}).output, HasSubstr(trace));
   EXPECT_EQ(schemaErrors(box_.path("report.json")), "");
   box_.cts({"render", "report.json", "--format", "html", "-o", "page.html"});
   EXPECT_THAT(box_.read("page.html"), HasSubstr("soak: power_w"));
 }
 
+TEST_F(HealthRun, EvenAShortSoakNamesAUnitThatIsWrongInItsLastGroup) {
+  const ProcessResult ran = soak("clock=2450,bad_in=stmatrix*x4*b8,bad_lane=40.1.30", "1");
+  EXPECT_EQ(ran.status.code, 1) << ran.output;
+  EXPECT_THAT(ran.output, HasSubstr("The hardware is at fault: SM 40, quarter 1, lane 30"));
+}
+
 TEST_F(HealthRun, AKilledSoakLeavesItsLastMoments) {
+  box_.options.environment["GB10_CTS_MEMORY_BUDGET_MIB"] = kBudgetOfSoak;
   box_.useStandIn("clock=2450");
   for (const std::string signal : {"KILL", "TERM"}) {
     const ProcessResult stopped =
@@ -206,6 +225,7 @@ TEST_F(HealthRun, AKilledSoakLeavesItsLastMoments) {
     const ProcessResult resumed = box_.cts({"run", "--resume", "--report", "report.json"});
     EXPECT_EQ(resumed.status.code, 3) << resumed.errors;
     EXPECT_THAT(resumed.output, HasSubstr("2450 MHz, 86 W, GPU 71 C"));
+    EXPECT_THAT(resumed.output, testing::ContainsRegex("Soak: +Stopped after [0-9]+ of 600 s"));
     EXPECT_THAT(resumed.errors, Not(HasSubstr("can cut the power")));
     EXPECT_FALSE(report().cases.at(0).timeline.empty());
   }

@@ -60,6 +60,60 @@ TEST_F(Spark, TheCmaDoesNotHideThatThePageCacheHoldsTheMemory) {
   EXPECT_THAT(said, testing::AllOf(HasSubstr("0.2 GiB is free"), HasSubstr("drop_caches")));
 }
 
+/// The stand-in has a Spark's memory, of which a thorough test leaves an eighth: 15,972 MB.
+class ThoroughMemory : public Spark {
+ protected:
+  /// Gives the mebibytes that it tested.
+  int64_t test(uint64_t megabytes, const std::string& rules, int status = 0) {
+    setMemory(megabytes, 0);
+    box.useStandIn("clock=2450,attribute18=1," + rules);
+    EXPECT_EQ(
+        cts({"run", "--thorough", "--filter", "*MemoryTest*Address", "--report", "report.json"}),
+        status)
+        << said;
+    const Value* const tested = (last = onlyCase()).measurements.find("tested_mib");
+    return tested != nullptr ? *tested->as<int64_t>() : 0;
+  }
+
+  CaseResult last;
+};
+
+TEST_F(ThoroughMemory, TakesAllButTheHostsShareAndSaysHowMuch) {
+  EXPECT_THAT(test(16'072, ""), testing::AllOf(testing::Ge(88), testing::Le(96)));
+  EXPECT_THAT(said,
+              testing::ContainsRegex(
+                  "Memory: +[0-9]+ MiB tested, of 15.0 GiB that were free and 119 GiB in all"));
+  EXPECT_THAT(said, HasSubstr("Less than half of the memory was tested"));
+  EXPECT_EQ(test(15'900, "", 3), 0);
+  EXPECT_THAT(last.reason, HasSubstr("Too little is free"));
+}
+
+TEST_F(ThoroughMemory, StopsGrowingWhenTheHostRunsShortOrTheDriverRefuses) {
+  // Of 100 MB, half and 30 MB are to be had. The pool rounds each piece of 2.8 MiB up to 4.
+  EXPECT_THAT(test(16'072, "host_has=16072000000"),
+              testing::AllOf(testing::Ge(28), testing::Le(36)));
+  EXPECT_THAT(test(16'072, "most=30000000"), testing::AllOf(testing::Ge(16), testing::Le(20)));
+}
+
+TEST_F(ThoroughMemory, GivesTheOffsetOfABadBitInALaterPiece) {
+  test(16'072, "bad_byte=" + std::to_string(0x5000008), 1);
+  EXPECT_THAT(last.reason, HasSubstr("at offset 0x5000008 the bits 0x0000000000000008 flipped"));
+  EXPECT_THAT(said, HasSubstr("--thorough"));
+}
+
+TEST_F(Spark, AMemoryTestThatIsCutBelowTheUsersLimitSaysSo) {
+  box.useStandIn("clock=2450,attribute18=1");
+  setMemory(200, 0);
+  box.options.environment["GB10_CTS_MEMORY_BUDGET_MIB"] = "65536";
+  EXPECT_EQ(run("*MemoryTest*Address"), 0) << said;
+  EXPECT_THAT(
+      said,
+      HasSubstr("less than the 64.0 GiB of GB10_CTS_MEMORY_BUDGET_MIB, because only --thorough"));
+  box.options.environment["GB10_CTS_MEMORY_BUDGET_MIB"] = "32";
+  EXPECT_EQ(run("*MemoryTest*Address"), 0) << said;
+  EXPECT_THAT(said, Not(HasSubstr("Memory:")));
+}
+
 class Routines : public Spark {
  protected:
   /// Makes <name>.ptx, <name>.cubin, and a fatbin of each.

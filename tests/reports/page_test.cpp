@@ -59,6 +59,16 @@ std::map<std::string, Report> everyEnding() {
       reports[name].health = {.state = state};
     }
   }
+  addVote(run("units-agree"));
+  addVote(run("faulty-unit"),
+          {{.sm = 2, .quarter = 1, .lanes = {5}, .instructions = {"popc.b32"}}});
+  CaseResult& unexplained = addVote(run("units-differ"));
+  makeFail(unexplained);
+  unexplained.units->unexplained = 1;
+  Report& thorough = run("little-memory");
+  thorough.settings.thorough = true;
+  thorough.environment["device"].set("memory_gib", 119);
+  thorough.cases[0].measurements.set("tested_mib", 2048);
   run("xid").xids = {{13, ""}};
   run("grave-xid").xids = {{79, ""}};
   run("bad-release").environment["toolkit"] = {{"nvrtc", "13.2.78"}};
@@ -79,7 +89,7 @@ TEST_F(Page, GivesTheTerminalsAnswersForEveryKindOfEnding) {
     printed[name] = textOf(summaryOf(report), "report.json");
     nextSteps.insert(summaryOf(report).nextStep);
   }
-  EXPECT_EQ(nextSteps.size(), 15) << "One for each that summary.cpp can give";
+  EXPECT_EQ(nextSteps.size(), 18) << "One for each that summary.cpp can give";
   expectInBrowser(sampleReport(3), "const printed = " + jsonLine(printed) + R"js(;
     const unearned = {offline: 'GPU not tested', unused: 'GPU not tested', sabotage: 'self-check'};
     const nextSteps = {};
@@ -104,6 +114,24 @@ TEST_F(Page, GivesTheTerminalsAnswersForEveryKindOfEnding) {
     await visit('bad-release.html');
     holds(text('header'), 'Driver 580.95.05');
     holds(text('header'), 'CUDA toolkit (NVRTC) 13.2.78');)js");
+}
+
+TEST_F(Page, DrawsTheChipWithItsFaultyUnitsAndClearsNoneThatDidNotAnswer) {
+  Report report = sampleReport(1);
+  report.environment["device"].set("multiprocessors", 7);
+  Report unfinished = report;
+  addVote(unfinished).verdict = Verdict::kNotRun;
+  add("unfinished", unfinished);
+  addVote(report, {{.sm = 2, .quarter = 1, .lanes = {5}, .instructions = {"<b>popc"}},
+                   {.sm = 4, .lanes = {0, 9}, .instructions = {"shared memory"}}});
+  expectInBrowser(report, R"js(
+    same(texts('.sm'), ['0', '1', '2×', '3', '4××××', '5', '6????']);
+    same([all('.quarter.works').length, one('.quarter.fail').title], [19, 'SM 2, quarter 1, lane 5: faulty']);
+    holds(texts('#chip li')[0], 'is wrong in <b>popc');
+    holds(texts('#chip li')[1], 'SM 4, every quarter, lanes 0 9');
+    holds(withText('.card', 'Faulty').querySelector('a').href, 'chip');
+    await visit('unfinished.html');
+    same([all('.quarter.works').length, all('.quarter.not_run').length], [0, 28]);)js");
 }
 
 Report reportOfEveryKind() {

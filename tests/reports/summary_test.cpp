@@ -43,9 +43,29 @@ TEST(Summary, HasAtMost15LinesWhateverWentWrong) {
   }
   report.health = {.state = HealthState::kHealthy, .notes = {kHostileText}};
   report.xids = {{31, kHostileText}};
+  report.environment["toolkit"] = {{"nvrtc", "13.2.78"}};
+  report.settings.thorough = true;
+  addVote(report, {{.sm = 1, .lanes = {3}}}).measurements.set("tested_mib", 5);
+  report.cases.push_back(sampleCase("health", "Soak", "default"));
+  report.probes["health/Soak"].traits = {Trait::kSoak};
   plantEverywhere(report, kHostileText);
   EXPECT_LE(std::ranges::count(summaryText(report), '\n'), 15);
   EXPECT_THAT(summaryText(report), Not(HasSubstr("\x01")));
+}
+
+TEST(Summary, SendsTheOwnerOfAFaultyChipToItsMakerAndBlamesNoSoftware) {
+  Report report = sampleReport(2);
+  addVote(report, {{.sm = 3, .quarter = 2, .lanes = {5}, .instructions = {"popc.b32"}}});
+  EXPECT_THAT(
+      summaryText(report),
+      AllOf(HasSubstr("The hardware is at fault: SM 3, quarter 2, lane 5 is wrong in popc.b32.\n"),
+            HasSubstr("Ask the machine's maker"), HasSubstr("Text for the maker"),
+            Not(HasSubstr("follow"))));
+  makeFail(report.cases[0]);
+  report.cases[0].miscompilations = {{.family = "popc.b32"}};
+  report.probes["launch/Shape"].traits = {Trait::kTestsCompiler};
+  EXPECT_THAT(summaryText(report), AllOf(HasSubstr("other wrong outputs probably follow"),
+                                         Not(HasSubstr("NEW")), Not(HasSubstr("file a bug"))));
 }
 
 TEST(Summary, CallsNothingRightThatWasNotChecked) {

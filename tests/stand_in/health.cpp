@@ -98,8 +98,9 @@ Lanes onSm(uint32_t sm, Lanes lanes) {
 
 void writePass(uint64_t* words, uint64_t count, const Pass& pass) {
   for (uint64_t index = 0; index < count; ++index) words[index] = wordOf(pass, index);
-  const double bad = scriptedNumber("bad_byte", -1);
-  if (bad >= 0) reinterpret_cast<uint8_t*>(words)[static_cast<size_t>(bad)] |= 8;
+  const double bad = scriptedNumber("bad_byte", -1) - 8 * static_cast<double>(pass.firstWord);
+  if (bad >= 0 && bad < 8 * static_cast<double>(count))
+    reinterpret_cast<uint8_t*>(words)[static_cast<size_t>(bad)] |= 8;
   spend(8 * count);
 }
 
@@ -107,7 +108,8 @@ void checkPass(const uint64_t* words, uint64_t count, const Pass& pass, MemoryLo
   for (uint64_t index = 0; index < count; ++index) {
     if (words[index] == wordOf(pass, index)) continue;
     if (log.wrongWords < MemoryLog::kKept)
-      log.first[log.wrongWords] = {8 * index, wordOf(pass, index), words[index], 0};
+      log.first[log.wrongWords] = {8 * (pass.firstWord + index), wordOf(pass, index), words[index],
+                                   0};
     ++log.wrongWords;
   }
   spend(8 * count);

@@ -88,6 +88,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
   if (stand_in::isCaptured(config->hStream)) return CUDA_SUCCESS;
   pendingAction = stand_in::hasHappened("break") ? "fault" : action;
   stand_in::runHealthKernel(function->info.name, *config, parameters);
+  stand_in::runUnitsKernel(function->info.name, *config, parameters);
   stand_in::runDependentGrid(function->info.name, *config, parameters);
   if (function->info.name == "k_baseline") {
     stand_in::log("baseline grid " + launch.planned.grid.text() + " block " +

@@ -1,8 +1,10 @@
 // Device memory is this process's own, so a wrong address crashes the case that made it.
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <map>
 
 #include <sys/mman.h>
@@ -54,6 +56,13 @@ CUresult cuMemHostAlloc(void** memory, size_t bytes, unsigned) {
 }
 
 CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
+  static double taken = 0;
+  if ((taken += static_cast<double>(bytes)) > gb10::stand_in::scriptedNumber("most", INFINITY))
+    return CUDA_ERROR_OUT_OF_MEMORY;
+  if (const double left = gb10::stand_in::scriptedNumber("host_has", 0); left > 0) {
+    std::ofstream(std::string(std::getenv("FAKE_SYSTEM")) + "/proc/meminfo")
+        << "MemAvailable: " << static_cast<uint64_t>(left - 2 * taken) / 1024 << " kB\n";
+  }
   void* memory = nullptr;
   const CUresult result = cuMemHostAlloc(&memory, bytes, 0);
   *address = reinterpret_cast<CUdeviceptr>(memory);

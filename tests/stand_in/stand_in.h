@@ -21,7 +21,9 @@
 // The rule attribute88=0 sets the device attribute of that number. With overlap=N it does what the
 // kernels of warp/DependentLaunch would, and the Nth pair of grids is the first to overlap.
 // With upgrade=N, from the Nth process on it is a newer library than the kernel module takes.
-// With maps=any it encodes every tensor map, and with maps=none it refuses each.
+// With most=BYTES it refuses to allocate more in all. With host_has=BYTES each allocation takes
+// twice its size from that much MemAvailable of a fake system. With maps=any it encodes every
+// tensor map, and with maps=none it refuses each.
 //
 // With clock=MHZ it is named as a real GB10 is, has a small cache, and does what the kernels of the
 // suite `health` would (of the tensor cores' types, bf16). Then these rules apply too:
@@ -30,6 +32,11 @@
 //   others=PERCENT           the share of its time that other work takes
 //   bad_sm=N                 that SM's tensor cores are wrong
 //   bad_byte=OFFSET          bit 3 of that byte of the tested memory is stuck at 1
+// and what those of `units` would:
+//   bad_in=PATTERN           one result of the instructions with such names is wrong
+//   bad_lane=SM.QUARTER.LANE but only there. The quarter may be *
+//   bad_every=N              and only in every Nth run
+//   absent_sm=N              that SM's blocks run on SM 0
 // Its NVML has a GB10's sensors, and takes users=N, throttle=BITS, xid=CODE and nvmlInit_v2=ERROR.
 // STAND_IN_FOLDER takes a log of events, and what must outlast a process.
 #pragma once
@@ -68,6 +75,9 @@ void spendOnCopy(uint64_t bytes);
 
 /// As runHealthKernel, for warp/DependentLaunch and the rule `overlap`.
 void runDependentGrid(const std::string& name, const CUlaunchConfig& config, void** parameters);
+
+/// As runHealthKernel, for the suite `units`.
+void runUnitsKernel(const std::string& name, const CUlaunchConfig& config, void** parameters);
 
 /// The fault that every call gives from now on.
 CUresult& fault();

@@ -63,6 +63,12 @@ RunSettings settingsFor(const Report& report, const BundleRequest& request) {
                     oneLine(join(first.probes, ", "), 200)));
   }
   const ProbeInfo& probe = report.probeOf(report.cases.front());
+  if (probe.has(Trait::kSoak)) {
+    throw InputError(
+        "a bundle runs its case again, and a soak can cut a weak unit's power. Attach the report, "
+        "which has all that the soak found. "
+        "For a faulty unit, bundle a case that fails in: gb10-cts run --suite units --thorough");
+  }
   if (probe.has(Trait::kUsesPtxas) && !first.ptxas.empty() && request.ptxas.empty()) {
     throw InputError(fmt::format("this case tested {}. Give that program with --ptxas",
                                  oneLine(first.ptxas, 200)));
@@ -73,6 +79,7 @@ RunSettings settingsFor(const Report& report, const BundleRequest& request) {
           .seed = first.seed,
           .timeoutSeconds = std::clamp(first.timeoutSeconds, 0.1, 3600.0),
           .programs = probe.has(Trait::kTestsCompiler) ? first.programs : 0,
+          .thorough = first.thorough && probe.has(Trait::kChecksUnits),
           .offline = true,
           .target = target.empty() ? first.target : target,
           .exploratory = first.exploratory && request.exploratory,

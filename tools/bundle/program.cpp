@@ -48,6 +48,8 @@ std::string writeProgram(const Report& run, const Path& folder) {
                        !readMark(folder, capture::kMismatch);
   const bool cutShort =
       !described && result.outcome != Outcome::kOk && result.outcome != Outcome::kWrongOutput;
+  const size_t headerEnd = described ? described->find('\n') : 0;
+  const std::string header = described ? described->substr(0, headerEnd) : "replay.h";
   const std::string program = fmt::format(
       "// The driver calls of one gb10-cts case. See README.md.\n"
       "#include \"{}\"\n\nusing namespace replay;\n\n"
@@ -57,20 +59,20 @@ std::string writeProgram(const Report& run, const Path& folder) {
       "  captured.expectedError = {};\n  captured.expectedStage = {};\n"
       "  captured.objection = {};\n  captured.cutShort = {};\n"
       "  begin(argc, argv, captured);\n\n{}\n  end();\n}}\n",
-      described ? "replay_probe.h" : "replay.h", cppString(result.id),
+      header, cppString(result.id),
       Target::parse(factOf(run.environment, "device", "compute_capability")).sm,
       std::ceil(std::clamp(run.settings.timeoutSeconds, 0.1, 3600.0)),
       cppString(expected.cudaError),
       cppString(expected.cudaError.empty() ? "" : nameOf(expected.stage)),
       cppString(objects ? result.reason : ""), cutShort,
-      described ? *described : readFile(folder / capture::kSteps));
+      described ? described->substr(headerEnd + 1) : readFile(folder / capture::kSteps));
   writeFileAtomically(folder / "repro.cpp", program, Durability::kUnsynced);
-  const auto addHeader = [&](const char* name) {
+  const auto addHeader = [&](const std::string& name) {
     writeFileAtomically(folder / name, readFile(dataFolder() / "standalone" / name),
                         Durability::kUnsynced);
   };
   addHeader("replay.h");
-  if (described) addHeader("replay_probe.h");
+  if (described) addHeader(header);
   return {};
 }
 

@@ -35,6 +35,9 @@ void SelectionOptions::declare(Arguments& arguments) {
                  "Search N programs from the seed for compiler faults, instead of the fixed set");
   arguments.text("--soak", soak_, "SECONDS",
                  "The suite health, with a full load for so long. It can cut a weak unit's power");
+  arguments.flag(
+      "--thorough", given_.thorough,
+      "About ten minutes, for a new or suspect machine: more operands, most of its memory");
   arguments.flag("--offline", given_.offline, "Only what needs no GPU");
   arguments.text("--target", given_.target, "TARGET", "What --offline compiles for (sm_121a)");
   arguments.flag("--sabotage", given_.sabotage, "Corrupt each output; pass if its check fails");
@@ -51,6 +54,7 @@ RunSettings SelectionOptions::applyTo(RunSettings settings) const {
   refuseIf(!given_.target.empty() && !given_.offline,
            "--target needs --offline: on a GPU the target is the device's own");
   refuseIf(given_.sabotage && given_.offline, "--sabotage needs a GPU, and --offline uses none");
+  refuseIf(given_.thorough && given_.offline, "--thorough needs a GPU, and --offline uses none");
   refuseIf(given_.ssmLibrary.empty() != given_.ssmSymbol.empty(),
            "--ssm-library and --ssm-symbol go together");
   refuseIf(!given_.ssmLibrary.empty() && !given_.probes.empty(),
@@ -63,6 +67,7 @@ RunSettings SelectionOptions::applyTo(RunSettings settings) const {
          return name != kSuiteOfProbeFiles;
        }));
   settings.filter = given_.filter;
+  settings.thorough = given_.thorough;
   settings.offline = given_.offline;
   settings.sabotage = given_.sabotage;
   settings.probes = given_.probes;

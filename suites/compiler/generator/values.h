@@ -1,15 +1,10 @@
 #pragma once
 
+#include "fixtures/reference/instructions/operand_values.h"
 #include "suites/compiler/generator/program.h"
 #include "support/random.h"
 
 namespace gb10::compiler {
-
-/// The values at which instructions and their folds most often go wrong.
-const std::vector<uint64_t>& edgeValues(Kind kind);
-
-/// Often an edge value or near one, and otherwise any.
-uint64_t drawValue(Kind kind, Random& random);
 
 Register drawRegister(Kind kind, unsigned threads, Random& random);
 

@@ -1,0 +1,140 @@
+#include "suites/common/units/unit_check.h"
+
+#include <algorithm>
+#include <chrono>
+#include <ranges>
+
+#include <fmt/format.h>
+
+#include "fixtures/probe/capture.h"
+#include "reports/unit_findings.h"
+#include "suites/common/units/bundled_program.h"
+#include "suites/common/units/example.h"
+#include "suites/common/units/vote.h"
+#include "support/parallel.h"
+
+namespace gb10::units {
+
+struct UnitCheck::Inquiry {
+  Vote vote;
+  /// Whether a warp that agrees with the others has been held to the model, and how it differed.
+  bool isModelled = false;
+  std::string departure;
+};
+
+UnitCheck::UnitCheck(Case& test, const std::vector<const Group*>& groups)
+    : test_(test), launcher_(test, groups) {
+  for (const Group* const group : groups) rounds_[group] = 0;
+}
+
+uint64_t UnitCheck::rounds() const { return std::ranges::min(std::views::values(rounds_)); }
+
+void UnitCheck::draw(const Group& group) {
+  group_ = &group;
+  work_.assign(group.exercises.size(), {nullptr, Records({}, 0, 0)});
+  const std::vector<uint64_t> seeds = test_.random().bits<uint64_t>(work_.size());
+  parallelFor(work_.size(), [&](size_t index) {
+    const Exercise& exercise = group.exercises[index];
+    work_[index] = {&exercise, exercise.blankOperands()};
+    Random random(seeds[index]);
+    exercise.draw(work_[index].operands, random);
+  });
+}
+
+void UnitCheck::launch() {
+  Capture(test_).leaveOut([&] { replies_ = launcher_.run(work_, 0); });
+  const std::span<Answer> answers = replies_[test_.salt() % replies_.size()].answers;
+  test_.offerToSabotage(std::span<uint32_t>(answers[test_.salt() % answers.size()].digests));
+}
+
+void UnitCheck::takeReply(const Drawn& drawn, const Reply& reply, Inquiry& inquiry) const {
+  const size_t witness = inquiry.vote.runs() % launcher_.sms();
+  inquiry.vote.add(reply.answers);
+  const Answer& ofWitness = reply.answers[witness * drawn.exercise->threads / kLanes];
+  if (inquiry.isModelled || inquiry.vote.isSilent() || inquiry.vote.outvotedLanes(ofWitness) != 0)
+    return;
+  inquiry.isModelled = true;
+  inquiry.departure = departureFromModel(drawn, reply.results);
+}
+
+void UnitCheck::runAgainWhileUnsure(std::vector<Inquiry>& inquiries) {
+  // A defect in the frame's own instructions shows in every exercise, and each could take seconds.
+  constexpr unsigned kRunsInAnyCase = 50;
+  const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(10);
+  for (size_t index = 0; index < work_.size(); ++index) {
+    const Vote& vote = inquiries[index].vote;
+    while (vote.wantsAnotherRun() &&
+           (vote.runs() < kRunsInAnyCase || std::chrono::steady_clock::now() < end)) {
+      const Reply reply = launcher_.run({&work_[index], 1}, vote.runs() % launcher_.sms()).front();
+      takeReply(work_[index], reply, inquiries[index]);
+    }
+  }
+}
+
+std::string UnitCheck::conclude(const Drawn& drawn, const Inquiry& inquiry) {
+  const Vote& vote = inquiry.vote;
+  const std::string& name = drawn.exercise->name;
+  const std::vector<UnitFault> faults = vote.faults();
+  for (UnitFault fault : faults) {
+    fault.instructions = {name};
+    findExample(launcher_, drawn, vote, fault);
+    survey_.add(std::move(fault));
+  }
+  if (!vote.isUnanimous() || !inquiry.departure.empty()) wrong_.push_back(&drawn);
+  if (faults.empty() && !vote.isUnanimous()) {
+    if (!vote.isSilent()) ++survey_.unexplained;
+    return fmt::format("in {}, {}", name, vote.describeDisagreement());
+  }
+  if (inquiry.departure.empty()) return {};
+  return fmt::format("{} is wrong on all units alike, so no one of them is to blame: {}", name,
+                     inquiry.departure);
+}
+
+bool UnitCheck::judge() {
+  std::vector<Inquiry> inquiries(work_.size(), {Vote(launcher_.sms())});
+  parallelFor(work_.size(),
+              [&](size_t index) { takeReply(work_[index], replies_[index], inquiries[index]); });
+  std::string problem;
+  Capture(test_).leaveOut([&] {
+    runAgainWhileUnsure(inquiries);
+    for (size_t index = 0; index < work_.size(); ++index) {
+      std::string found = conclude(work_[index], inquiries[index]);
+      if (problem.empty()) problem = std::move(found);
+    }
+  });
+
+  std::set<unsigned> answered = inquiries.front().vote.answeredSms();
+  for (const Inquiry& inquiry : inquiries)
+    std::erase_if(answered,
+                  [sms = inquiry.vote.answeredSms()](unsigned sm) { return !sms.contains(sm); });
+  survey_.sms = std::move(answered);
+  if (rounds_.at(group_)++ == 0) survey_.instructions += work_.size();
+  survey_.sets = kSets * std::max<uint64_t>(rounds(), 1);
+  test_.record(survey_);
+
+  if (!survey_.faulty.empty()) problem = describeFaults(survey_.faulty);
+  if (!problem.empty()) {
+    test_.mismatch(problem);
+    return false;
+  }
+  if (survey_.sms.size() < launcher_.sms()) {
+    throw EnvironmentError(
+        fmt::format("only {} of {} SMs could be made to answer on all four quarters",
+                    survey_.sms.size(), launcher_.sms()),
+        "Stop other work on the GPU, and run it again");
+  }
+  test_.compared();
+  return true;
+}
+
+void UnitCheck::describeProgram() {
+  if (!Capture(test_).isOn()) return;
+  constexpr size_t kMostShown = 8;
+  std::vector<const Drawn*> shown = wrong_;
+  for (size_t index = 0; wrong_.empty() && index < work_.size(); ++index)
+    shown.push_back(&work_[index]);
+  shown.resize(std::min(shown.size(), kMostShown));
+  units::describeProgram(test_, launcher_, shown);
+}
+
+}  // namespace gb10::units
