@@ -212,6 +212,8 @@ std::string withAdvice(std::string text, const std::vector<std::string>& advice)
 constexpr std::string_view kMemoryNeeded = "memory_needed_bytes";
 /// Its gist.
 constexpr std::string_view kLacksMemory = "It needs more GPU memory than it may have.";
+/// A case that has this parameter is planned only with --thorough.
+constexpr std::string_view kThoroughAxis = "thorough";
 /// The measurement of a case that caught a fault, and so did not end in it.
 constexpr std::string_view kCaughtFault = "caught_fault";
 

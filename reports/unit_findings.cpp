@@ -31,7 +31,10 @@ std::optional<UnitFindings> unitFindingsOf(const Report& report) {
         result.cause == Cause::kMemory && report.probeOf(result).has(Trait::kChecksUnits);
     if (report.settings.sabotage || !(result.units || coversChip(result) || isOverBudget)) continue;
     if (!findings) findings.emplace();
-    findings->isComplete &= result.units && result.verdict != Verdict::kNotRun;
+    // A case that faults in a later round still has the survey of the one before.
+    const bool cameToAnEnd =
+        result.outcome == Outcome::kOk || result.outcome == Outcome::kWrongOutput;
+    findings->isComplete &= result.units && cameToAnEnd && result.verdict != Verdict::kNotRun;
     if (!result.units) continue;
     const UnitSurvey& survey = *result.units;
     findings->unexplained += survey.unexplained;

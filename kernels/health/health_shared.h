@@ -114,8 +114,8 @@ HEALTH_SHARED uint64_t wordOf(const Pass& pass, uint64_t index) {
   return pass.number % 2 == 0 ? word : ~word;
 }
 
-/// The soak goes through the patterns in turn.
-HEALTH_SHARED Pass soakPass(uint32_t number, uint64_t seed) {
+/// The soak and the thorough test go through the patterns in turn.
+HEALTH_SHARED Pass passOfAllPatterns(uint32_t number, uint64_t seed) {
   return {static_cast<Pattern>(number / 2 % 3), number, seed};
 }
 

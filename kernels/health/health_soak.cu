@@ -12,8 +12,8 @@ __device__ void loadMemory(const LoadOutput& output, uint32_t warp, const SoakMe
   repeatUntilTimeIsUp(output, [&](uint32_t) {
     const uint64_t piece = own * gridDim.x * kSoakMemoryWarps + warp;
     const uint64_t first = piece * (kSoakPieceWords / 2) + threadIdx.x % 32;
-    const uint32_t right = checkShare(pairs, first, 32, soakPass(pass, memory.seed), log);
-    writeShare(pairs, first, 32, soakPass(pass + 1, memory.seed));
+    const uint32_t right = checkShare(pairs, first, 32, passOfAllPatterns(pass, memory.seed), log);
+    writeShare(pairs, first, 32, passOfAllPatterns(pass + 1, memory.seed));
     if (++own == memory.piecesPerWarp) {
       own = 0;
       ++pass;

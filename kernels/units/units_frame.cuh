@@ -37,13 +37,16 @@ __device__ inline Place currentPlace() {
   return {READ_SPECIAL_REGISTER(smid), READ_SPECIAL_REGISTER(warpid) % 4, 0};
 }
 
+__device__ inline uint32_t slotOfThread(const Job& job) {
+  return (blockIdx.x + job.turn) % gridDim.x * blockDim.x + threadIdx.x;
+}
+
 // Where this thread stores the results of step 0, or null.
 __device__ inline uint32_t* resultsOfThread(const Job& job, const Task& task, uint32_t words,
                                             uint32_t sm) {
   uint32_t* const results = job.results + task.results;
   if (job.tracedLane >= kLanes)
-    return blockIdx.x == job.witness && threadIdx.x < kLanes ? results + threadIdx.x * words
-                                                             : nullptr;
+    return slotOfThread(job) < kLanes ? results + threadIdx.x * words : nullptr;
   const bool isSecond = sm == job.tracedSms[1];
   if (threadIdx.x % kLanes != job.tracedLane || (sm != job.tracedSms[0] && !isSecond))
     return nullptr;
@@ -60,7 +63,7 @@ __device__ void runTask(const Job& job, const Task& task, Exercises exercises) {
   Step at{job.tables + task.table,
           task.sets,
           kStride,
-          job.scratch + kScratchWords * threadInGrid(),
+          job.scratch + kScratchWords * slotOfThread(job),
           local,
           task.which};
   const auto setAt = [&](uint32_t step) {
@@ -94,7 +97,7 @@ __device__ void runTask(const Job& job, const Task& task, Exercises exercises) {
     const Place now = currentPlace();
     place.hasMoved |= now.sm != place.sm || now.quarter != place.quarter;
   }
-  Answer& answer = job.answers[task.answers + threadInGrid() / kLanes];
+  Answer& answer = job.answers[task.answers + slotOfThread(job) / kLanes];
   answer.digests[lane] = digest;
   if (lane < 3) answer.places[lane] = place;
 }

@@ -41,8 +41,10 @@ struct Job {
   unsigned* results;
   unsigned* scratch;
   unsigned taskCount;
-  /// The first warp of this block stores the result of each set, in the order of the table.
-  unsigned witness;
+  /// Block b has slot b + turn of the answers and the scratch memory, so that a bad cell of those
+  /// is not taken for a bad SM. The first warp of slot 0 is the witness: it stores the result of
+  /// each set, in the order of the table.
+  unsigned turn;
   /// If this is a lane, there is no witness. Instead that lane of every warp of two SMs stores the
   /// result of each of its steps.
   unsigned tracedLane;

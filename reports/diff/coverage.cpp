@@ -49,6 +49,7 @@ std::string Coverage::whyLeftOut(const CaseResult& result) const {
     return "another choice of --programs";
   }
   if (settings_.soakSeconds == 0 && probe.has(Trait::kSoak)) return "the lack of --soak";
+  if (!settings_.thorough && result.params.is(kThoroughAxis, true)) return "the lack of --thorough";
   if (settings_.offline && probe.needsGpu && other_.probes.contains(result.fullProbeName()))
     return "--offline";
   if (settings_.sabotage && !other_.settings.sabotage && !probe.needsGpu) return "--sabotage";

@@ -1,7 +1,6 @@
 #include "reports/render/hardware_findings.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include <fmt/format.h>
 
@@ -99,19 +98,18 @@ Finding soakFinding(const Report& report) {
 }
 
 Finding memoryFinding(const Report& report) {
-  const Fields* least = nullptr;
-  double tested = INFINITY;
+  const Fields* largest = nullptr;
+  double tested = 0;
   for (const CaseResult& result : report.cases) {
-    const double mebibytes =
-        numberOf(result.measurements, telemetry::kTestedMemory).value_or(INFINITY);
-    if (mebibytes >= tested || report.probeOf(result).has(Trait::kSoak)) continue;
+    const double mebibytes = numberOf(result.measurements, telemetry::kTestedMemory).value_or(0);
+    if (mebibytes <= tested || report.probeOf(result).has(Trait::kSoak)) continue;
     tested = mebibytes;
-    least = &result.measurements;
+    largest = &result.measurements;
   }
-  if (least == nullptr) return {};
-  const std::optional<double> asked = numberOf(*least, telemetry::kAskedMemory);
+  if (largest == nullptr) return {};
+  const std::optional<double> asked = numberOf(*largest, telemetry::kAskedMemory);
   if (!asked && !report.settings.thorough) return {};
-  const double free = numberOf(*least, telemetry::kFreeMemory).value_or(0);
+  const double free = numberOf(*largest, telemetry::kFreeMemory).value_or(0);
   const auto device = report.environment.find("device");
   const double all = device == report.environment.end()
                          ? 0

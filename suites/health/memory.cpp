@@ -2,6 +2,7 @@
 
 #include "fixtures/probe/meter.h"
 #include "fixtures/probe/probe.h"
+#include "suites/common/forms.h"
 #include "suites/health/monitor.h"
 #include "suites/health/stopwatch.h"
 #include "suites/health/tested_memory.h"
@@ -11,30 +12,40 @@ namespace {
 
 const std::vector<Value> kPatterns = {"address", "walking_bit", "random"};
 
+/// The thorough case has all the patterns, since some drivers do not give the host back what an
+/// earlier case has freed.
+Matrix patterns(const RunSettings& settings) {
+  const Matrix each = Matrix().axis("pattern", kPatterns);
+  return settings.thorough
+             ? each + Matrix().axis("pattern", {"all"}).axis(std::string(kThoroughAxis), {true})
+             : each;
+}
+
 void testMemory(Case& test) {
-  const bool isThorough = test.settings().thorough;
-  const uint32_t passes = isThorough ? 64 : 8;
+  const bool isThorough = test.params().is(kThoroughAxis, true);
+  const uint32_t passes = isThorough ? 192 : 8;
   if (isThorough) Meter(test).widenBudget(MemoryBudget::Size::kMostOfFree);
   const std::string& name = test.params().text("pattern");
-  const auto pattern =
-      static_cast<health::Pattern>(std::ranges::find(kPatterns, Value(name)) - kPatterns.begin());
+  const auto passNumbered = [&, seed = test.random().next()](uint32_t number) {
+    if (isThorough) return health::passOfAllPatterns(number, seed);
+    return health::Pass{static_cast<health::Pattern>(choiceOf(test.params(), "pattern", kPatterns)),
+                        number, seed};
+  };
   Monitor monitor(test);
   Stopwatch stopwatch(test, passes);
   TestedMemory memory(test, health::kRowBytes, isThorough);
-  health::Pass pass{pattern, 0, test.random().next()};
-  memory.enqueueWrite(pass);
-  memory.passThroughHost(pass);
-  memory.enqueueCheck(pass);
-  while (++pass.number < passes) {
-    if (isThorough) {
-      // So that no wait is longer than one pass, which may take a second.
-      test.synchronize();
-      memory.giveWayToHost();
-    }
+
+  memory.enqueueWrite(passNumbered(0));
+  memory.passThroughHost(passNumbered(0));
+  memory.enqueueCheck(passNumbered(0));
+  for (uint32_t number = 1; number < passes; ++number) {
+    // A pass may take a second, so each is waited for.
+    if (isThorough && !memory.isRightSoFar()) return;
+    if (isThorough) memory.giveWayToHost();
     monitor.lookOut();
     stopwatch.lap("memory_test_" + name + "_gb_s", 2 * memory.bytes(), [&] {
-      memory.enqueueWrite(pass);
-      memory.enqueueCheck(pass);
+      memory.enqueueWrite(passNumbered(number));
+      memory.enqueueCheck(passNumbered(number));
     });
   }
   monitor.sense();
@@ -50,7 +61,7 @@ GB10_PROBE(
     {.about =
          "All the memory of the budget gives back each pattern and its inverse, at full speed.",
      .source = isaSection("global-state-space"),
-     .matrix = Matrix().axis("pattern", kPatterns),
+     .matrix = patterns(settings),
      .build = TestedMemory::build(),
      .moreBuilds = std::vector{timingBuild()},
      .omittable = true,

@@ -89,8 +89,8 @@ void soak(Case& test) {
   Monitor monitor(test);
   TestedMemory memory(test, bytesOfAllWarps);
   const SoakMemory region{memory.address(), memory.bytes() / bytesOfAllWarps, test.random().next()};
-  memory.enqueueWrite(soakPass(0, region.seed));
-  memory.passThroughHost(soakPass(0, region.seed));
+  memory.enqueueWrite(passOfAllPatterns(0, region.seed));
+  memory.passThroughHost(passOfAllPatterns(0, region.seed));
 
   Role memoryRole{.name = "memory",
                   .warps = kSoakMemoryWarps,
@@ -113,12 +113,12 @@ void soak(Case& test) {
     if (launch % kLaunchesASecond == 0) {
       monitor.sense({{std::string(telemetry::kClock), std::round(last.clockMhz)}});
       Meter(test).sample(kSoakClock, last.clockMhz);
-      memory.giveWayToHost();
     }
     if (!units.judgeLastAndDrawNext()) return;
     // The units' vote may name what went wrong, while the chip is still hot.
     if (!memory.isRightSoFar() || !(last = load.finish()).isRight)
       return units.finish(units.wholeRound());
+    memory.giveWayToHost();
     units.launch();
     test.showProgress();
   }

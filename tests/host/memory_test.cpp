@@ -67,9 +67,8 @@ class ThoroughMemory : public Spark {
   int64_t test(uint64_t megabytes, const std::string& rules, int status = 0) {
     setMemory(megabytes, 0);
     box.useStandIn("clock=2450,attribute18=1," + rules);
-    EXPECT_EQ(
-        cts({"run", "--thorough", "--filter", "*MemoryTest*Address", "--report", "report.json"}),
-        status)
+    EXPECT_EQ(cts({"run", "--thorough", "--filter", "*MemoryTest*All*", "--report", "report.json"}),
+              status)
         << said;
     const Value* const tested = (last = onlyCase()).measurements.find("tested_mib");
     return tested != nullptr ? *tested->as<int64_t>() : 0;
@@ -99,6 +98,16 @@ TEST_F(ThoroughMemory, GivesTheOffsetOfABadBitInALaterPiece) {
   test(16'072, "bad_byte=" + std::to_string(0x5000008), 1);
   EXPECT_THAT(last.reason, HasSubstr("at offset 0x5000008 the bits 0x0000000000000008 flipped"));
   EXPECT_THAT(said, HasSubstr("--thorough"));
+}
+
+TEST_F(ThoroughMemory, IsNotMissedByARunWithoutIt) {
+  box.options.environment["GB10_CTS_MEMORY_BUDGET_MIB"] = "8";
+  box.useStandIn("clock=2450");
+  ASSERT_EQ(cts({"run", "--thorough", "--filter", "*MemoryTest*", "--report", "thorough.json"}), 0)
+      << said;
+  ASSERT_EQ(run("*MemoryTest*"), 0) << said;
+  EXPECT_EQ(cts({"diff", "thorough.json", "report.json"}), 0);
+  EXPECT_THAT(said, HasSubstr("the lack of --thorough"));
 }
 
 TEST_F(Spark, AMemoryTestThatIsCutBelowTheUsersLimitSaysSo) {

@@ -68,6 +68,14 @@ TEST(Summary, SendsTheOwnerOfAFaultyChipToItsMakerAndBlamesNoSoftware) {
                                          Not(HasSubstr("NEW")), Not(HasSubstr("file a bug"))));
 }
 
+TEST(Summary, ClearsNoUnitOnTheWordOfACaseThatThenFaulted) {
+  Report report = sampleReport(1);
+  CaseResult& vote = addVote(report);
+  EXPECT_THAT(summaryText(report), HasSubstr("Every lane of 6 SMs agrees in 10 instructions"));
+  makeFail(vote, Outcome::kFault);
+  EXPECT_THAT(summaryText(report), HasSubstr("Not every unit was checked"));
+}
+
 TEST(Summary, CallsNothingRightThatWasNotChecked) {
   Report report = sampleReport(3);
   EXPECT_THAT(summaryText(report), AllOf(HasSubstr("Right in 3 checked cases."),

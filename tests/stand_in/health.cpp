@@ -132,8 +132,8 @@ void soak(const Call& call) {
   const uint64_t warps = call.blocks * kSoakMemoryWarps;
   const uint64_t count = warps * memory.piecesPerWarp * kSoakPieceWords;
   const auto pass = static_cast<uint32_t>(visits[0] / memory.piecesPerWarp);
-  checkPass(words, count, soakPass(pass, memory.seed), *call.at<MemoryLog*>(6));
-  writePass(words, count, soakPass(pass + 1, memory.seed));
+  checkPass(words, count, passOfAllPatterns(pass, memory.seed), *call.at<MemoryLog*>(6));
+  writePass(words, count, passOfAllPatterns(pass + 1, memory.seed));
   for (uint64_t warp = 0; warp < warps; ++warp) visits[warp] += memory.piecesPerWarp;
   std::this_thread::sleep_for(std::chrono::nanoseconds(call.at<LoadOutput>(0).durationNs));
 }

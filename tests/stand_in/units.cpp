@@ -62,7 +62,7 @@ void runTask(const Job& job, const Task& task, const Exercise& exercise, unsigne
   const unsigned warps = exercise.threads / kLanes;
   const double absentSm = scriptedNumber("absent_sm", -1);
   for (unsigned warp = 0; warp < blocks * warps; ++warp) {
-    const unsigned block = warp / warps;
+    const unsigned block = (warp / warps + blocks - job.turn % blocks) % blocks;
     // Neither number is the plain one, since a GPU's need not be.
     const Place place{blocks - 1 - block == absentSm ? 0 : blocks - 1 - block, (warp + 1) % 4, 0};
     Answer& answer = job.answers[task.answers + warp] = sound;
@@ -73,7 +73,7 @@ void runTask(const Job& job, const Task& task, const Exercise& exercise, unsigne
     if (isBad) answer.digests[badLane] = digestOf(stepsOf(spoilt(right), badLane));
 
     uint32_t* const results = job.results + task.results;
-    if (job.tracedLane == kLanes && warp == job.witness * warps)
+    if (job.tracedLane == kLanes && warp == 0)
       std::ranges::copy(badLane == 7 ? spoilt(right).words : right.words, results);
     for (size_t slot = 0; slot < 2 && job.tracedLane < kLanes; ++slot) {
       if (job.tracedSms[slot] != place.sm) continue;

@@ -92,6 +92,12 @@ TEST_F(UnitsRun, WhatIsWrongEverywhereAlikeIsNoUnitsFault) {
   EXPECT_TRUE(units().at("faulty").items().empty());
 }
 
+TEST_F(UnitsRun, ADepartureThatDoesNotComeAgainIsNotCalledCommonToAll) {
+  ASSERT_EQ(run("bad_in=addc.u32,bad_every=2"), 1) << said_;
+  EXPECT_THAT(said_, AllOf(HasSubstr("no one unit could be blamed"), Not(HasSubstr("alike")),
+                           Not(HasSubstr("agrees"))));
+}
+
 TEST_F(UnitsRun, AnErrorThatStaysAwayFailsAndItsAdviceTakesMoreOperands) {
   const std::string oneCase = "units/*workCvtTf32Rna";
   const std::string rules = "bad_in=cvt.rna.tf32.f32,bad_lane=3.0.9,bad_every=100000";

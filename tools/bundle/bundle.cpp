@@ -79,7 +79,7 @@ RunSettings settingsFor(const Report& report, const BundleRequest& request) {
           .seed = first.seed,
           .timeoutSeconds = std::clamp(first.timeoutSeconds, 0.1, 3600.0),
           .programs = probe.has(Trait::kTestsCompiler) ? first.programs : 0,
-          .thorough = first.thorough && probe.has(Trait::kChecksUnits),
+          .thorough = first.thorough,
           .offline = true,
           .target = target.empty() ? first.target : target,
           .exploratory = first.exploratory && request.exploratory,

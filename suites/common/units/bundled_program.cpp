@@ -15,10 +15,10 @@ namespace {
 /// What a sound warp gives, as the model corrects it. Empty if there is no model or no such warp.
 std::vector<uint32_t> expectedResults(Launcher& launcher, const Drawn& drawn) {
   Vote vote(launcher.sms());
-  for (unsigned witness = 0; drawn.exercise->correct && witness < launcher.sms(); ++witness) {
-    const Reply reply = launcher.run({&drawn, 1}, witness).front();
+  for (unsigned turn = 0; drawn.exercise->correct && turn < launcher.sms(); ++turn) {
+    const Reply reply = launcher.run({&drawn, 1}, turn).front();
     vote.add(reply.answers);
-    if (vote.outvotedLanes(reply.answers[witness * drawn.exercise->threads / kLanes]) == 0)
+    if (vote.outvotedLanes(reply.answers.front()) == 0)
       return correctedResults(drawn, reply.results).words;
   }
   return {};

@@ -71,8 +71,8 @@ Launcher::Launcher(Case& test, const std::vector<const Group*>& groups)
   scratch_ = test.output(size_t{sms_} * threads * kScratchWords);
 }
 
-std::vector<Reply> Launcher::run(std::span<const Drawn> work, unsigned witness) {
-  return run(work, Job{.witness = witness, .tracedLane = kLanes});
+std::vector<Reply> Launcher::run(std::span<const Drawn> work, unsigned turn) {
+  return run(work, Job{.turn = turn, .tracedLane = kLanes});
 }
 
 Reply Launcher::trace(const Drawn& drawn, unsigned lane, unsigned firstSm, unsigned secondSm) {

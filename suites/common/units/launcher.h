@@ -31,8 +31,9 @@ class Launcher {
   unsigned sms() const { return sms_; }
   const Kernel& kernelOf(const Exercise& exercise) const { return kernels_.at(exercise.kernel); }
 
-  /// Takes exercises of one group. The results are those of the first warp of block `witness`.
-  std::vector<Reply> run(std::span<const Drawn> work, unsigned witness);
+  /// Takes exercises of one group. The results are those of the first answer's warp, which `turn`
+  /// chooses.
+  std::vector<Reply> run(std::span<const Drawn> work, unsigned turn);
   /// The results are each step's, of one lane of each warp of these two SMs.
   Reply trace(const Drawn& drawn, unsigned lane, unsigned firstSm, unsigned secondSm);
 

@@ -16,10 +16,12 @@
 namespace gb10::units {
 
 struct UnitCheck::Inquiry {
+  /// One read could itself be wrong, so a departure is looked at again with another witness.
+  bool wantsAnotherWitness() const { return departures.size() == 1 && !departures[0].empty(); }
+
   Vote vote;
-  /// Whether a warp that agrees with the others has been held to the model, and how it differed.
-  bool isModelled = false;
-  std::string departure;
+  /// How each witness that agreed with the others differed from the model, or nothing.
+  std::vector<std::string> departures;
 };
 
 UnitCheck::UnitCheck(Case& test, const std::vector<const Group*>& groups)
@@ -48,13 +50,11 @@ void UnitCheck::launch() {
 }
 
 void UnitCheck::takeReply(const Drawn& drawn, const Reply& reply, Inquiry& inquiry) const {
-  const size_t witness = inquiry.vote.runs() % launcher_.sms();
   inquiry.vote.add(reply.answers);
-  const Answer& ofWitness = reply.answers[witness * drawn.exercise->threads / kLanes];
-  if (inquiry.isModelled || inquiry.vote.isSilent() || inquiry.vote.outvotedLanes(ofWitness) != 0)
-    return;
-  inquiry.isModelled = true;
-  inquiry.departure = departureFromModel(drawn, reply.results);
+  const bool isWanted = inquiry.departures.empty() || inquiry.wantsAnotherWitness();
+  if (isWanted && !inquiry.vote.isSilent() &&
+      inquiry.vote.outvotedLanes(reply.answers.front()) == 0)
+    inquiry.departures.push_back(departureFromModel(drawn, reply.results));
 }
 
 void UnitCheck::runAgainWhileUnsure(std::vector<Inquiry>& inquiries) {
@@ -63,9 +63,10 @@ void UnitCheck::runAgainWhileUnsure(std::vector<Inquiry>& inquiries) {
   const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(10);
   for (size_t index = 0; index < work_.size(); ++index) {
     const Vote& vote = inquiries[index].vote;
-    while (vote.wantsAnotherRun() &&
-           (vote.runs() < kRunsInAnyCase || std::chrono::steady_clock::now() < end)) {
-      const Reply reply = launcher_.run({&work_[index], 1}, vote.runs() % launcher_.sms()).front();
+    while (vote.runs() < kRunsInAnyCase
+               ? vote.wantsAnotherRun() || inquiries[index].wantsAnotherWitness()
+               : vote.wantsAnotherRun() && std::chrono::steady_clock::now() < end) {
+      const Reply reply = launcher_.run({&work_[index], 1}, vote.runs()).front();
       takeReply(work_[index], reply, inquiries[index]);
     }
   }
@@ -80,14 +81,19 @@ std::string UnitCheck::conclude(const Drawn& drawn, const Inquiry& inquiry) {
     findExample(launcher_, drawn, vote, fault);
     survey_.add(std::move(fault));
   }
-  if (!vote.isUnanimous() || !inquiry.departure.empty()) wrong_.push_back(&drawn);
+  const std::string departure = inquiry.departures.empty() ? "" : inquiry.departures.front();
+  if (!vote.isUnanimous() || !departure.empty()) wrong_.push_back(&drawn);
   if (faults.empty() && !vote.isUnanimous()) {
-    if (!vote.isSilent()) ++survey_.unexplained;
+    if (!vote.answeredSms().empty() || !vote.isSilent()) ++survey_.unexplained;
     return fmt::format("in {}, {}", name, vote.describeDisagreement());
   }
-  if (inquiry.departure.empty()) return {};
-  return fmt::format("{} is wrong on all units alike, so no one of them is to blame: {}", name,
-                     inquiry.departure);
+  if (departure.empty()) return {};
+  if (std::ranges::count(inquiry.departures, departure) == 2)
+    return fmt::format("{} is wrong on all units alike, so no one of them is to blame: {}", name,
+                       departure);
+  ++survey_.unexplained;
+  return fmt::format("{} was wrong once, and not so when another unit was asked: {}", name,
+                     departure);
 }
 
 bool UnitCheck::judge() {

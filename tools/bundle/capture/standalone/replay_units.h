@@ -63,9 +63,9 @@ class Runner {
   }
 
   /// See Job.
-  void run(unsigned witness, unsigned tracedLane = kLanes, unsigned firstSm = 0,
+  void run(unsigned turn, unsigned tracedLane = kLanes, unsigned firstSm = 0,
            unsigned secondSm = 0) {
-    job_.witness = witness;
+    job_.turn = turn;
     job_.tracedLane = tracedLane;
     job_.tracedSms[0] = firstSm;
     job_.tracedSms[1] = secondSm;
@@ -140,12 +140,11 @@ inline void takeVote(const Exercise& exercise) {
   std::set<std::array<unsigned, 2>> answered;
   bool isModelled = exercise.expected == nullptr;
   for (unsigned run = 0; run < kRuns; ++run) {
-    const unsigned witness = run % runner.sms;
-    runner.run(witness);
+    runner.run(run);
     bool isWitnessSound = true;
     for (unsigned lane = 0; lane < kLanes; ++lane) {
       const unsigned right = runner.majority(lane);
-      isWitnessSound &= runner.answers[witness * runner.warps].digests[lane] == right;
+      isWitnessSound &= runner.answers[0].digests[lane] == right;
       for (size_t warp = 0; warp < runner.answers.size(); ++warp) {
         const Place place = runner.placeOf(warp);
         if (place.hasMoved != 0) continue;
