@@ -98,18 +98,18 @@ Finding soakFinding(const Report& report) {
 }
 
 Finding memoryFinding(const Report& report) {
-  const Fields* largest = nullptr;
+  const CaseResult* largest = nullptr;
   double tested = 0;
   for (const CaseResult& result : report.cases) {
     const double mebibytes = numberOf(result.measurements, telemetry::kTestedMemory).value_or(0);
     if (mebibytes <= tested || report.probeOf(result).has(Trait::kSoak)) continue;
     tested = mebibytes;
-    largest = &result.measurements;
+    largest = &result;
   }
   if (largest == nullptr) return {};
-  const std::optional<double> asked = numberOf(*largest, telemetry::kAskedMemory);
+  const std::optional<double> asked = numberOf(largest->measurements, telemetry::kAskedMemory);
   if (!asked && !report.settings.thorough) return {};
-  const double free = numberOf(*largest, telemetry::kFreeMemory).value_or(0);
+  const double free = numberOf(largest->measurements, telemetry::kFreeMemory).value_or(0);
   const auto device = report.environment.find("device");
   const double all = device == report.environment.end()
                          ? 0
@@ -117,10 +117,11 @@ Finding memoryFinding(const Report& report) {
   std::string text = fmt::format("{} tested, of {} that were free and {:.0f} GiB in all.",
                                  sizeText(tested), sizeText(free), all / 1024);
   if (asked) {
-    text += fmt::format(
-        " That is less than the {} of GB10_CTS_MEMORY_BUDGET_MIB, because {}.", sizeText(*asked),
-        report.settings.thorough ? "the system needs the rest"
-                                 : "only --thorough takes over a quarter of what is free");
+    text += fmt::format(" That is less than the {} of GB10_CTS_MEMORY_BUDGET_MIB, because {}.",
+                        sizeText(*asked),
+                        largest->params.is(kThoroughAxis, true)
+                            ? "the system needs the rest"
+                            : "only --thorough takes over a quarter of what is free");
   }
   return {"Memory",
           "health",
