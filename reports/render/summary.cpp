@@ -58,6 +58,9 @@ std::string nextStep(const Report& report, const UnitSurvey& units) {
   if (std::ranges::any_of(xids, isGraveXid))
     return "Save the kernel's log, switch the machine off and on, and run it again. If the Xid "
            "comes back, ask the maker for service.";
+  if (units.unexplained > 0 && report.settings.thorough)
+    return "Run it again, and then a soak. If errors keep coming, give the machine's maker those "
+           "reports.";
   if (units.unexplained > 0) return "To find the unit, run: gb10-cts run --suite units --thorough";
   const auto failed = std::ranges::find_if(report.cases, [&](const CaseResult& result) {
     const bool isOnlySlow = result.health && result.outcome == Outcome::kOk;

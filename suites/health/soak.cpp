@@ -1,6 +1,8 @@
 // The long load of `run --soak`.
 #include <algorithm>
+#include <chrono>
 #include <cmath>
+#include <utility>
 
 #include "fixtures/probe/meter.h"
 #include "fixtures/probe/probe.h"
@@ -59,11 +61,7 @@ class UnitRounds {
     return groups;
   }
 
-  bool judgeLast() {
-    if (!std::exchange(isLaunched_, false) || check_.judge()) return true;
-    check_.describeProgram();
-    return false;
-  }
+  bool judgeLast() { return !std::exchange(isLaunched_, false) || check_.judge(); }
 
   std::vector<const units::Group*> groups_;
   units::UnitCheck check_;

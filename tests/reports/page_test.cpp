@@ -65,6 +65,7 @@ std::map<std::string, Report> everyEnding() {
   CaseResult& unexplained = addVote(run("units-differ"));
   makeFail(unexplained);
   unexplained.units->unexplained = 1;
+  (reports["units-still-differ"] = reports["units-differ"]).settings.thorough = true;
   Report& thorough = run("little-memory");
   thorough.settings.thorough = true;
   thorough.environment["device"].set("memory_gib", 119);
@@ -89,7 +90,7 @@ TEST_F(Page, GivesTheTerminalsAnswersForEveryKindOfEnding) {
     printed[name] = textOf(summaryOf(report), "report.json");
     nextSteps.insert(summaryOf(report).nextStep);
   }
-  EXPECT_EQ(nextSteps.size(), 18) << "One for each that summary.cpp can give";
+  EXPECT_EQ(nextSteps.size(), 19) << "One for each that summary.cpp can give";
   expectInBrowser(sampleReport(3), "const printed = " + jsonLine(printed) + R"js(;
     const unearned = {offline: 'GPU not tested', unused: 'GPU not tested', sabotage: 'self-check'};
     const nextSteps = {};

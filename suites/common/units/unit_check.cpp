@@ -16,6 +16,12 @@
 namespace gb10::units {
 
 struct UnitCheck::Inquiry {
+  void add(const Drawn& drawn, const Reply& reply) {
+    vote.add(reply.answers);
+    const bool isWitnessSound = !vote.isSilent() && vote.outvotedLanes(reply.answers.front()) == 0;
+    if (isWitnessSound && (departures.empty() || wantsAnotherWitness()))
+      departures.push_back(departureFromModel(drawn, reply.results));
+  }
   /// One read could itself be wrong, so a departure is looked at again with another witness.
   bool wantsAnotherWitness() const { return departures.size() == 1 && !departures[0].empty(); }
 
@@ -49,14 +55,6 @@ void UnitCheck::launch() {
   test_.offerToSabotage(std::span<uint32_t>(answers[test_.salt() % answers.size()].digests));
 }
 
-void UnitCheck::takeReply(const Drawn& drawn, const Reply& reply, Inquiry& inquiry) const {
-  inquiry.vote.add(reply.answers);
-  const bool isWanted = inquiry.departures.empty() || inquiry.wantsAnotherWitness();
-  if (isWanted && !inquiry.vote.isSilent() &&
-      inquiry.vote.outvotedLanes(reply.answers.front()) == 0)
-    inquiry.departures.push_back(departureFromModel(drawn, reply.results));
-}
-
 void UnitCheck::runAgainWhileUnsure(std::vector<Inquiry>& inquiries) {
   // A defect in the frame's own instructions shows in every exercise, and each could take seconds.
   constexpr unsigned kRunsInAnyCase = 50;
@@ -67,7 +65,7 @@ void UnitCheck::runAgainWhileUnsure(std::vector<Inquiry>& inquiries) {
                ? vote.wantsAnotherRun() || inquiries[index].wantsAnotherWitness()
                : vote.wantsAnotherRun() && std::chrono::steady_clock::now() < end) {
       const Reply reply = launcher_.run({&work_[index], 1}, vote.runs()).front();
-      takeReply(work_[index], reply, inquiries[index]);
+      inquiries[index].add(work_[index], reply);
     }
   }
 }
@@ -84,6 +82,7 @@ std::string UnitCheck::conclude(const Drawn& drawn, const Inquiry& inquiry) {
   const std::string departure = inquiry.departures.empty() ? "" : inquiry.departures.front();
   if (!vote.isUnanimous() || !departure.empty()) wrong_.push_back(&drawn);
   if (faults.empty() && !vote.isUnanimous()) {
+    // A kernel that never stores anything says nothing of the units.
     if (!vote.answeredSms().empty() || !vote.isSilent()) ++survey_.unexplained;
     return fmt::format("in {}, {}", name, vote.describeDisagreement());
   }
@@ -99,7 +98,7 @@ std::string UnitCheck::conclude(const Drawn& drawn, const Inquiry& inquiry) {
 bool UnitCheck::judge() {
   std::vector<Inquiry> inquiries(work_.size(), {Vote(launcher_.sms())});
   parallelFor(work_.size(),
-              [&](size_t index) { takeReply(work_[index], replies_[index], inquiries[index]); });
+              [&](size_t index) { inquiries[index].add(work_[index], replies_[index]); });
   std::string problem;
   Capture(test_).leaveOut([&] {
     runAgainWhileUnsure(inquiries);

@@ -16,8 +16,6 @@
 
 namespace gb10::units {
 
-class Vote;
-
 class UnitCheck {
  public:
   UnitCheck(Case& test, const std::vector<const Group*>& groups);
@@ -37,7 +35,6 @@ class UnitCheck {
  private:
   struct Inquiry;
 
-  void takeReply(const Drawn& drawn, const Reply& reply, Inquiry& inquiry) const;
   void runAgainWhileUnsure(std::vector<Inquiry>& inquiries);
   /// Adds the units that the vote names to the survey. Gives what else is wrong, or nothing.
   std::string conclude(const Drawn& drawn, const Inquiry& inquiry);
