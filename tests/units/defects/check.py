@@ -27,8 +27,8 @@ def defective_toolkit(folder: Path, defects: list[Defect]) -> dict[str, str]:
     programs = Path(nvcc).resolve().parent
     (folder / "lib64").mkdir()
     subprocess.run(
-        [nvcc, "-shared", "-Xcompiler=-fPIC", "-cudart=none", HERE / "nvrtc_shim.cpp"]
-        + ["-o", folder / "lib64/libnvrtc.so.13", "-lnvrtc", "-ldl"]
+        [nvcc, "-shared", "-Xcompiler=-fPIC", "-cudart=none", f"{HERE}/nvrtc_shim.cpp"]
+        + ["-o", f"{folder}/lib64/libnvrtc.so.13", "-lnvrtc", "-ldl"]
         + [f"-Xlinker=-rpath={programs.parent / name}" for name in ("lib64", "lib")],
         check=True,
     )
@@ -87,7 +87,7 @@ def main() -> int:
         path.unlink(missing_ok=True)
         environment = defective_toolkit(Path(folder), defects)
         status = subprocess.run(
-            [program, "run", "--report", path, *options], env=environment
+            [program, "run", "--report", path, *options], env=environment, check=False
         ).returncode
         if status not in (0, 1):
             return status

@@ -171,7 +171,9 @@ def planted(defect: Defect, statement: str) -> str:
     def address(place: int) -> str:
         base, _, offset = operands[place].strip("[]").partition("+")
         # cvt takes a register that is wider than its type.
-        return f"cvt.{whole}.{whole} seen, {base}; add.{whole} seen, seen, {offset or 0};"
+        return (
+            f"cvt.{whole}.{whole} seen, {base}; add.{whole} seen, seen, {offset or 0};"
+        )
 
     def flip(register: str) -> str:
         return f"@hit xor.{bits} {register}, {register}, {1 << defect.bit};"
