@@ -52,6 +52,10 @@ std::optional<UnitFindings> unitFindingsOf(const Report& report) {
   return findings;
 }
 
+std::vector<UnitFault> faultyUnitsOf(const Report& report) {
+  return unitFindingsOf(report).value_or(UnitFindings()).faulty;
+}
+
 bool hasFaultyUnit(const Report& report) {
   return std::ranges::any_of(report.cases, [](const CaseResult& result) {
     return result.units && !result.units->faulty.empty();

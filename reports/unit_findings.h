@@ -18,6 +18,7 @@ struct UnitFindings : UnitSurvey {
 /// Nothing if the run had no vote planned, or is a sabotage.
 std::optional<UnitFindings> unitFindingsOf(const Report& report);
 
+std::vector<UnitFault> faultyUnitsOf(const Report& report);
 bool hasFaultyUnit(const Report& report);
 
 /// "SM 17, quarter 2, lane 5".

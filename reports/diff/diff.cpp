@@ -63,12 +63,11 @@ Facts environmentFacts(const Report& report) {
 }
 
 std::vector<std::string> hardwareLost(const Report& before, const Report& after) {
-  if (!before.environment.contains("device") || !after.environment.contains("device")) return {};
   std::vector<std::string> lines;
   // The firmware and the kernel keep a little of a GB10's memory, and not always as much.
   for (const auto& [name, least] : {std::pair{"multiprocessors", 1.0}, {"memory_gib", 0.95}}) {
-    const auto then = telemetry::numberOf(before.environment.at("device"), name);
-    const auto now = telemetry::numberOf(after.environment.at("device"), name);
+    const auto then = telemetry::deviceNumberOf(before, name);
+    const auto now = telemetry::deviceNumberOf(after, name);
     if (then && now && *now < least * *then)
       lines.push_back(
           fmt::format("The GPU has lost hardware: {} {:.0f} -> {:.0f}", name, *then, *now));

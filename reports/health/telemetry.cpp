@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "reports/report.h"
 #include "support/text.h"
 
 namespace gb10::telemetry {
@@ -13,6 +14,11 @@ std::optional<double> numberOf(const Fields& fields, std::string_view name) {
   if (value == nullptr) return std::nullopt;
   if (const auto* const whole = value->as<int64_t>()) return static_cast<double>(*whole);
   return value->as<double>() != nullptr ? std::optional(*value->as<double>()) : std::nullopt;
+}
+
+std::optional<double> deviceNumberOf(const Report& report, std::string_view name) {
+  const auto device = report.environment.find("device");
+  return device == report.environment.end() ? std::nullopt : numberOf(device->second, name);
 }
 
 std::optional<std::string> throttleReasonsOf(const std::vector<Fields>& moments) {

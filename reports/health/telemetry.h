@@ -9,6 +9,10 @@
 
 #include "reports/value.h"
 
+namespace gb10 {
+struct Report;
+}
+
 namespace gb10::telemetry {
 
 /// Since the case began.
@@ -57,6 +61,8 @@ inline constexpr std::array kOfRun = {kReportedClock,    kPower,           kGpuT
 
 /// Nothing if the field is absent or no number.
 std::optional<double> numberOf(const Fields& fields, std::string_view name);
+/// The same of a fact about the report's GPU. Nothing if the run had none.
+std::optional<double> deviceNumberOf(const Report& report, std::string_view name);
 
 /// Every reason that any of them gives, once. Nothing if none has the field.
 std::optional<std::string> throttleReasonsOf(const std::vector<Fields>& moments);

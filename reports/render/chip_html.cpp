@@ -19,10 +19,7 @@ std::set<unsigned> smsToDraw(const Report& report, const UnitFindings& units) {
   constexpr double kMostSms = 1024;
   std::set<unsigned> sms = units.sms;
   for (const UnitFault& fault : units.faulty) sms.insert(fault.sm);
-  const auto device = report.environment.find("device");
-  const double count = device == report.environment.end()
-                           ? 0
-                           : telemetry::numberOf(device->second, "multiprocessors").value_or(0);
+  const double count = telemetry::deviceNumberOf(report, "multiprocessors").value_or(0);
   for (unsigned sm = 0; static_cast<double>(sms.size()) < std::min(count, kMostSms); ++sm)
     sms.insert(sm);
   return sms;

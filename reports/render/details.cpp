@@ -110,7 +110,7 @@ std::string capabilityTable(const Report& report) {
 
 /// It comes last, nearest the summary.
 std::string faultyUnits(const Report& report, size_t most) {
-  const std::vector<UnitFault> faults = unitFindingsOf(report).value_or(UnitFindings()).faulty;
+  const std::vector<UnitFault> faults = faultyUnitsOf(report);
   std::string text = faults.empty() ? "" : "\nFaulty units\n";
   for (const UnitFault& fault : std::span(faults).first(std::min(most, faults.size())))
     text += fmt::format("  {}.\n", shortened(describeFault(fault), 1200));

@@ -110,10 +110,7 @@ Finding memoryFinding(const Report& report) {
   const std::optional<double> asked = numberOf(largest->measurements, telemetry::kAskedMemory);
   if (!asked && !report.settings.thorough) return {};
   const double free = numberOf(largest->measurements, telemetry::kFreeMemory).value_or(0);
-  const auto device = report.environment.find("device");
-  const double all = device == report.environment.end()
-                         ? 0
-                         : 1024 * numberOf(device->second, "memory_gib").value_or(0);
+  const double all = 1024 * telemetry::deviceNumberOf(report, "memory_gib").value_or(0);
   std::string text = fmt::format("{} tested, of {} that were free and {:.0f} GiB in all.",
                                  sizeText(tested), sizeText(free), all / 1024);
   if (asked) {

@@ -102,7 +102,7 @@ std::string failureSection(const Report& report) {
 }
 
 std::string faultyUnitSection(const Report& report) {
-  const std::vector<UnitFault> faults = unitFindingsOf(report).value_or(UnitFindings()).faulty;
+  const std::vector<UnitFault> faults = faultyUnitsOf(report);
   if (faults.empty()) return "";
   return fmt::format("\n## Faulty units ({})\n\n", faults.size()) +
          listWithin(kFaultyUnitBytes, 0, faults.size(), [&](size_t i) {

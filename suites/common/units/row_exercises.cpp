@@ -6,7 +6,6 @@
 
 #include "suites/common/units/exercise.h"
 #include "suites/common/units/operands.h"
-#include "support/text.h"
 
 namespace gb10::units {
 namespace {
@@ -38,9 +37,10 @@ std::string groupOf(const Row& row) {
 int widthOf(Kind kind) { return kind == Kind::kPredicate ? 1 : bitsOf(kind); }
 
 std::string ptxOf(const Row& row) {
-  std::string ptx = replaced(row.ptx, "$d", "d0");
-  for (size_t index = 0; index < row.operandCount(); ++index)
-    ptx = replaced(std::move(ptx), std::string{'$', "abce"[index]}, fmt::format("a{}", index));
+  std::vector<std::string> operands(row.operandCount());
+  for (size_t index = 0; index < operands.size(); ++index)
+    operands[index] = fmt::format("a{}", index);
+  std::string ptx = compiler::filledIn(row.ptx, operands, "d0");
   if (row.space) {
     const std::string_view space = nameOf(*row.space);
     std::string before;

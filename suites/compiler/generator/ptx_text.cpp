@@ -191,13 +191,6 @@ std::string registerName(const Program& program, int reg) {
   return fmt::format("{}{}", static_cast<char>(program.registers[reg].kind), reg);
 }
 
-std::string filledIn(std::string text, const std::vector<std::string>& operands,
-                     const std::string& result) {
-  for (size_t index = 0; index < operands.size(); ++index)
-    text = replaced(std::move(text), std::string{'$', "abce"[index]}, operands[index]);
-  return replaced(std::move(text), "$d", result);
-}
-
 std::string ptxModule(std::span<const Program> programs, Target target) {
   // The oldest version with every row, so that an older assembler can be tested too.
   constexpr PtxVersion kNeeded{8, 0};

@@ -16,8 +16,5 @@ std::string cudaModule(std::span<const Program> programs);
 
 /// "r3", by its kind and number.
 std::string registerName(const Program& program, int reg);
-/// A row's text with its operands, and its result if that is given, filled in.
-std::string filledIn(std::string text, const std::vector<std::string>& operands,
-                     const std::string& result = {});
 
 }  // namespace gb10::compiler
