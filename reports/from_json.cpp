@@ -227,14 +227,18 @@ CaseResult readCase(const JsonReader& object) {
   if (const auto code = object.find("cuda_error_code")) {
     result.cudaErrorCode = static_cast<int>(code->integer(0, INT32_MAX));
   }
+  if (const auto evidence = object.find("suspect_evidence")) {
+    result.blame = {readOptionalName<Suspect>(object, "suspect"), evidence->text(),
+                    object.textOr("resembles_erratum")};
+  }
   if (const auto records = object.find("records")) result.records = readFields(*records);
   if (const auto values = object.find("measurements")) result.measurements = readFields(*values);
   for (const JsonReader& find : itemsOf(object, "miscompilations")) {
-    result.miscompilations.push_back({find.at("family").text(), find.textOr("erratum"),
-                                      find.at("route").text(), find.at("suspect").text(),
-                                      static_cast<uint64_t>(find.at("count").integer(1)),
-                                      find.at("program").text(), find.at("listing").text(),
-                                      find.textOr("expected"), find.textOr("got")});
+    result.miscompilations.push_back(
+        {find.at("family").text(), find.textOr("erratum"), find.at("route").text(),
+         readName<Suspect>(find.at("suspect")), static_cast<uint64_t>(find.at("count").integer(1)),
+         find.at("program").text(), find.at("listing").text(), find.textOr("expected"),
+         find.textOr("got")});
   }
   if (const auto survey = object.find("units")) result.units = readUnitSurvey(*survey);
   if (const auto figures = object.find("samples")) {

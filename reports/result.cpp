@@ -34,7 +34,12 @@ constexpr auto namesOf(Cause) {
 constexpr auto namesOf(Trait) {
   return std::array{"needs_quiet_host", "runs_first",     "timed",          "soak",
                     "checks_units",     "tests_compiler", "uses_ptxas",     "compiles_builds",
-                    "reads_attributes", "launch_chart",   "retarget_chart", "instruction_chart"};
+                    "reads_attributes", "launch_chart",   "retarget_chart", "instruction_chart",
+                    "replays_capture"};
+}
+constexpr auto namesOf(Suspect) {
+  return std::array{"compiler", "unit",         "not_repeatable", "uninitialised_memory",
+                    "kernel",   "chip_or_model"};
 }
 
 template <class Enum>
@@ -50,6 +55,7 @@ std::string_view nameOf(Verdict verdict) { return lookUp(verdict); }
 std::string_view nameOf(Basis basis) { return lookUp(basis); }
 std::string_view nameOf(HealthState state) { return lookUp(state); }
 std::string_view nameOf(Cause cause) { return lookUp(cause); }
+std::string_view nameOf(Suspect suspect) { return lookUp(suspect); }
 std::string_view nameOf(Trait trait) { return lookUp(trait); }
 
 template <class Enum>
@@ -67,11 +73,22 @@ template Verdict readName<Verdict>(const JsonReader&);
 template Basis readName<Basis>(const JsonReader&);
 template HealthState readName<HealthState>(const JsonReader&);
 template Cause readName<Cause>(const JsonReader&);
+template Suspect readName<Suspect>(const JsonReader&);
 template Trait readName<Trait>(const JsonReader&);
 
 std::string withAdvice(std::string text, const std::vector<std::string>& advice) {
   for (const std::string& sentence : advice) text += ' ' + sentence;
   return text;
+}
+
+std::string_view accusationOf(Suspect suspect) {
+  constexpr std::array kSentences = {"The compiler is the suspect.",
+                                     "A unit of the chip is the suspect.",
+                                     "The result is not repeatable.",
+                                     "The kernel reads memory that it never set.",
+                                     "The kernel, or what is expected of it, is the suspect.",
+                                     "The chip or this suite's model is the suspect."};
+  return kSentences.at(static_cast<size_t>(suspect));
 }
 
 std::string describeEnd(Outcome outcome, std::optional<Stage> stage, std::string_view cudaError) {

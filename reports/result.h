@@ -57,6 +57,17 @@ enum class Cause {
   kNotReached
 };
 
+/// Whose fault a wrong result is, as a control run has shown. kChipOrModel is for a generated
+/// program, where a user's case has kKernel.
+enum class Suspect {
+  kCompiler,
+  kUnit,
+  kNotRepeatable,
+  kUninitialisedMemory,
+  kKernel,
+  kChipOrModel
+};
+
 /// What the code outside suites/ may know of a probe. A probe has its suite's traits too.
 enum class Trait {
   /// It measures a time or races the CPU, so nothing is compiled or run beside it.
@@ -80,7 +91,9 @@ enum class Trait {
   /// The page has a chart of its cases; see render/charts.cpp.
   kLaunchChart,
   kRetargetChart,
-  kInstructionChart
+  kInstructionChart,
+  /// Its cases are the launches of a program, in their order, with the `kernel` of each on record.
+  kReplaysCapture
 };
 using Traits = std::set<Trait>;
 
@@ -91,6 +104,7 @@ std::string_view nameOf(Verdict verdict);
 std::string_view nameOf(Basis basis);
 std::string_view nameOf(HealthState state);
 std::string_view nameOf(Cause cause);
+std::string_view nameOf(Suspect suspect);
 std::string_view nameOf(Trait trait);
 
 /// Reads one of the enumerations above. A mistake lists the names that there are.
@@ -134,8 +148,7 @@ struct Miscompilation {
   std::string erratum;
   /// "ptxas", "jit" or "nvrtc".
   std::string route;
-  /// "compiler", "chip_or_model" or "not_repeatable".
-  std::string suspect;
+  Suspect suspect = Suspect::kCompiler;
   uint64_t count = 1;
   /// The shortest, as the compiler took it.
   std::string program;
@@ -144,6 +157,16 @@ struct Miscompilation {
   /// That thread's output, or why there is none.
   std::string expected;
   std::string got;
+};
+
+/// What the controls made of a user's wrong case.
+struct Blame {
+  /// Nothing if they could not tell.
+  std::optional<Suspect> suspect;
+  /// One sentence on what showed it, or on why nothing did.
+  std::string evidence;
+  /// The id of an erratum whose instructions the kernel has, if the compiler is the suspect.
+  std::string resembles;
 };
 
 /// Repeated measurements, by the name of their figure, such as "read_gb_s".
@@ -178,6 +201,7 @@ struct CaseResult {
   std::optional<bool> agrees;
   /// The id in golden/errata.json, if that is why the verdict is kKnownIssue.
   std::string erratum;
+  std::optional<Blame> blame;
   /// Whether it loaded or made an image that had been patched.
   bool patched = false;
   /// The SHA-256 of each image that it used.
@@ -216,6 +240,14 @@ constexpr std::string_view kLacksMemory = "It needs more GPU memory than it may 
 constexpr std::string_view kThoroughAxis = "thorough";
 /// The measurement of a case that caught a fault, and so did not end in it.
 constexpr std::string_view kCaughtFault = "caught_fault";
+
+/// The record of a replayed launch that has its kernel's name as people write it.
+constexpr std::string_view kKernelName = "kernel";
+/// Its record of whether it was held against its PTX without optimisation too.
+constexpr std::string_view kComparedUnoptimised = "compared_unoptimised";
+
+/// "The compiler is the suspect."
+std::string_view accusationOf(Suspect suspect);
 
 /// "refused at launch (CUDA_ERROR_INVALID_VALUE)".
 std::string describeEnd(Outcome outcome, std::optional<Stage> stage, std::string_view cudaError);

@@ -102,7 +102,7 @@ Json toJson(const ImageInfo& image) {
 Json toJson(const Miscompilation& find) {
   return {
       {"family", find.family},     {"erratum", find.erratum.empty() ? Json() : Json(find.erratum)},
-      {"route", find.route},       {"suspect", find.suspect},
+      {"route", find.route},       {"suspect", nameOf(find.suspect)},
       {"count", find.count},       {"listing", find.listing},
       {"expected", find.expected}, {"got", find.got},
       {"program", find.program}};
@@ -202,6 +202,12 @@ Json toJson(const CaseResult& result) {
   setUnlessEmpty(object, "gist", result.gist);
   if (result.cudaErrorCode != 0) object["cuda_error_code"] = result.cudaErrorCode;
   setUnlessEmpty(object, "erratum", result.erratum);
+  if (result.blame || (result.isUsers && result.verdict == Verdict::kFail)) {
+    const Blame blame = result.blame.value_or(Blame());
+    object["suspect"] = blame.suspect ? Json(nameOf(*blame.suspect)) : Json();
+    setUnlessEmpty(object, "suspect_evidence", blame.evidence);
+    setUnlessEmpty(object, "resembles_erratum", blame.resembles);
+  }
   object["duration_ms"] = std::round(result.durationMs * 1000) / 1000;
   if (result.patched) object["patched"] = true;
   setUnlessEmpty(object, "images", result.images);

@@ -37,13 +37,6 @@ std::vector<std::string> environmentFor(const ProcessOptions& options) {
   return entries;
 }
 
-std::vector<char*> nullTerminated(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 /// An in-memory file never fills up as a pipe does, so nothing has to read while the child runs.
 Descriptor makeCapture() {
   Descriptor capture(memfd_create("gb10-cts-output", MFD_CLOEXEC));
@@ -64,6 +57,18 @@ std::string readCapture(const Descriptor& capture) {
 }
 
 }  // namespace
+
+std::vector<char*> nullTerminated(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+ExitStatus ExitStatus::of(int waitStatus) {
+  return WIFEXITED(waitStatus) ? ExitStatus{.code = WEXITSTATUS(waitStatus)}
+                               : ExitStatus{.signal = WTERMSIG(waitStatus)};
+}
 
 std::string ExitStatus::describe() const {
   return signal != 0 ? fmt::format("signal {} ({})", signal, strsignal(signal))
@@ -105,8 +110,7 @@ std::optional<ExitStatus> Child::wait(Seconds timeout) {
   while (!status_) {
     int raw = 0;
     if (waitpid(pid_, &raw, WNOHANG) == pid_) {
-      status_ = WIFEXITED(raw) ? ExitStatus{.code = WEXITSTATUS(raw)}
-                               : ExitStatus{.signal = WTERMSIG(raw)};
+      status_ = ExitStatus::of(raw);
       break;
     }
     const Seconds waited = std::chrono::steady_clock::now() - start;

@@ -60,6 +60,22 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
   return fmt::to_string(fmt::join(pieces, separator));
 }
 
+std::vector<std::string> itemsOfList(std::string_view text, size_t open) {
+  std::vector<std::string> items(1);
+  for (int depth = 0; const char letter : text.substr(open + 1)) {
+    if (contains("(<{[", {&letter, 1})) ++depth;
+    if (contains(")>}]", {&letter, 1}) && --depth < 0) break;
+    if (letter == ',' && depth == 0) {
+      items.emplace_back();
+    } else {
+      items.back() += letter;
+    }
+  }
+  for (std::string& item : items) item = trimmed(item);
+  std::erase(items, "");
+  return items;
+}
+
 std::string counted(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

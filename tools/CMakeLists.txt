@@ -5,6 +5,8 @@ gb10_library(gb10_runner runner gb10_toolchain gb10_verdict)
 
 gb10_library(gb10_bundle bundle gb10_conv gb10_probe gb10_runner)
 
+add_subdirectory(capture)
+
 gb10_library(gb10_nightly nightly gb10_runner)
 
 gb10_library(gb10_bench bench gb10_conv gb10_toolchain)
@@ -25,8 +27,8 @@ target_link_libraries(gb10-cts-suites PRIVATE gb10_suites gb10_bundle gb10_comma
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp commands/*.cpp ctest/*.cpp inspect/*.cpp)
 add_executable(gb10-cts ${sources})
-target_link_libraries(gb10-cts PRIVATE gb10_bench gb10_bundle gb10_command_line gb10_doctor
-                      gb10_new_probe gb10_nightly gb10_propose_golden gb10_targets)
+target_link_libraries(gb10-cts PRIVATE gb10_bench gb10_bundle gb10_capture gb10_command_line
+                      gb10_doctor gb10_new_probe gb10_nightly gb10_propose_golden gb10_targets)
 target_link_libraries(gb10-cts PRIVATE ${GB10_CTS_MINIZIP_LIBRARY} ZLIB::ZLIB)
 add_dependencies(gb10-cts gb10-cts-suites)
 gb10_use_header_set(gb10-cts gb10_common_headers)

@@ -103,6 +103,21 @@ std::string describeFailures(const std::vector<const CaseResult*>& failed) {
   return join(kinds, ", ");
 }
 
+const CaseResult* firstBlamed(const Report& report) {
+  const auto found = std::ranges::find_if(report.cases, [&](const CaseResult& result) {
+    return result.verdict == Verdict::kFail &&
+           (result.blame || report.probeOf(result).has(Trait::kReplaysCapture));
+  });
+  return found == report.cases.end() ? nullptr : &*found;
+}
+
+std::string describeBlame(const Blame& blame) {
+  return fmt::format(
+      "{} {}{}", blame.suspect ? accusationOf(*blame.suspect) : "No suspect is named.",
+      blame.evidence,
+      blame.resembles.empty() ? "" : " It resembles the erratum " + blame.resembles + '.');
+}
+
 bool isSurprise(const CaseResult& result) {
   return result.verdict == Verdict::kObserved && result.agrees == false && !result.health;
 }
@@ -154,6 +169,7 @@ std::vector<std::pair<std::string_view, std::string>> evidenceOf(const Report& r
     images.push_back(images.size() < kMostDescribed ? describeImage(report, hash) : hash);
   std::vector<std::pair<std::string_view, std::string>> evidence = {
       {"reason", result.reason},
+      {"suspect", result.blame ? describeBlame(*result.blame) : ""},
       {"advice", join(result.advice, " ")},
       {"ended", endingOf(result)},
       {"error", result.cudaErrorCode != 0 ? std::to_string(result.cudaErrorCode) : ""},

@@ -17,6 +17,11 @@ std::string toolkitOf(const Report& report);
 /// "wrong output, a time-out".
 std::string describeFailures(const std::vector<const CaseResult*>& failed);
 
+/// The first failed case that went through the controls or was captured, or null.
+const CaseResult* firstBlamed(const Report& report);
+/// The suspect, what showed it, and the erratum that it resembles, in whole sentences.
+std::string describeBlame(const Blame& blame);
+
 /// Whether it went otherwise than was inferred, which fails only a strict run.
 bool isSurprise(const CaseResult& result);
 bool isOverBudget(const CaseResult& result);

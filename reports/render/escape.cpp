@@ -59,7 +59,7 @@ std::string jsonString(std::string_view text) { return jsonLine(withoutControls(
 
 std::string cppString(std::string_view text) {
   std::string literal = "\"";
-  for (const char character : oneLine(text, 1000)) {
+  for (const char character : oneLine(text)) {
     if (character == '"' || character == '\\' || character == '?') literal += '\\';
     literal += character;
   }

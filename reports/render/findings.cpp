@@ -83,6 +83,43 @@ Finding answers(const Report& report) {
                          hasExceptions ? ", but for the exceptions below" : ""));
 }
 
+/// A program's later kernels may only pass on what an earlier one got wrong.
+Finding suspect(const Report& report) {
+  const CaseResult* const first = firstBlamed(report);
+  if (first == nullptr) return {};
+  Finding finding{"Suspect", "attention", Tone::kBad,
+                  first->blame && first->blame->suspect
+                      ? replaced(std::string(nameOf(*first->blame->suspect)), "_", " ")
+                      : "Not known"};
+  if (const Value* const kernel = first->records.find(kKernelName);
+      kernel != nullptr && report.probeOf(*first).has(Trait::kReplaysCapture)) {
+    finding.lines.push_back(fmt::format("Look first at the kernel {} ({}).",
+                                        oneLine(kernel->text(), 200), oneLine(first->id, 300)));
+  } else if (report.count(Verdict::kFail) > 1) {
+    finding.lines.push_back(fmt::format("In {}:", oneLine(first->id, 300)));
+  }
+  if (first->blame) finding.lines.push_back(oneLine(describeBlame(*first->blame), 600));
+  return finding;
+}
+
+/// A wrong compiler gives the same wrong answer every time, so a replay alone does not clear it.
+Finding capture(const Report& report) {
+  const auto passed = casesWhere(report, [&](const CaseResult& result) {
+    return result.verdict == Verdict::kPass && report.probeOf(result).has(Trait::kReplaysCapture);
+  });
+  if (passed.empty()) return {};
+  const auto unoptimised = std::ranges::count_if(passed, [](const CaseResult* result) {
+    return result->records.is(kComparedUnoptimised, true);
+  });
+  return {"Capture",
+          "cases",
+          Tone::kPlain,
+          fmt::format("{} as recorded", passed.size()),
+          {fmt::format("Launches that passed: {}. The compiler was checked for the {} whose PTX "
+                       "could be run without optimisation.",
+                       passed.size(), unoptimised)}};
+}
+
 Finding speed(const Report& report) {
   if (!report.health)
     return {"Speed", "health", Tone::kPlain, "Not measured", {"Not measured in this run."}};
@@ -242,9 +279,10 @@ Finding unusual(const Report& report) {
 
 std::vector<Finding> findingsOf(const Report& report) {
   if (report.settings.sabotage) return {answers(report)};
-  std::vector<Finding> findings = {answers(report),  chipFinding(report), memoryFinding(report),
-                                   speed(report),    soakFinding(report), toolkit(report),
-                                   features(report), unusual(report)};
+  std::vector<Finding> findings = {answers(report),     suspect(report),       capture(report),
+                                   chipFinding(report), memoryFinding(report), speed(report),
+                                   soakFinding(report), toolkit(report),       features(report),
+                                   unusual(report)};
   std::erase_if(findings, [](const Finding& finding) { return finding.lines.empty(); });
   constexpr size_t kMostLines = 10;
   size_t lines = 0;

@@ -67,6 +67,7 @@ std::string nextStep(const Report& report, const UnitSurvey& units) {
     return failsInAnyRun(result) && !isOnlySlow;
   });
   if (failed != report.cases.end()) {
+    if (failed->blame && !failed->advice.empty()) return oneLine(failed->advice.front(), 400);
     return failed->isUsers || !report.settings.ssmLibrary.empty()
                ? "Read how your kernel failed, and run that case alone with its command."
                : "Run a failed case again with its command. If it fails again, file a bug.";

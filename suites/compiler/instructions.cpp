@@ -162,12 +162,8 @@ void checkRow(Case& test) {
                          {{"as_the_known_fault", true}});
   Find find{
       .program = program, .failure = {.difference = *wrong}, .family = test.params().text("row")};
-  GpuTester tester = makeTester(test, program);
-  Capture(test).leaveOut([&] {
-    find.suspect = runInCase(test, solved, image, index).wrong == find.failure.difference
-                       ? findSuspect(tester, route, program)
-                       : Suspect::kNotRepeatable;
-  });
+  find.suspect = findSuspectInCase(test, route, find,
+                                   [&] { return runInCase(test, solved, image, index).wrong; });
   const Miscompilation described = describe(find, route);
   test.record(described);
   test.mismatch(explain(described));

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 
-#include "fixtures/probe/capture.h"
 #include "fixtures/probe/probe.h"
 #include "suites/common/chosen_ptxas.h"
 #include "suites/compiler/programs.h"
@@ -41,19 +40,14 @@ void checkExample(Case& test) {
   const std::optional<Difference> wrong = compileAndRunInCase(test, route, find.program);
   if (!wrong) return test.compared();
   find.failure.difference = *wrong;
-  GpuTester tester = makeTester(test);
-  // The wrong value differs between releases of a compiler, but never between two runs.
-  Capture(test).leaveOut([&] {
-    find.suspect = compileAndRunInCase(test, route, find.program) == wrong
-                       ? findSuspect(tester, route, find.program)
-                       : Suspect::kNotRepeatable;
-  });
+  find.suspect = findSuspectInCase(test, route, find,
+                                   [&] { return compileAndRunInCase(test, route, find.program); });
   const bool isThatFault = find.suspect == Suspect::kCompiler;
   if (isThatFault) find.erratum = fault.id;
   const Miscompilation described = describe(find, route);
   test.record(described, /*isErratumsExample=*/true);
   test.mismatch(explain(described),
-                isThatFault ? Fields{{"suspect", described.suspect}} : Fields());
+                isThatFault ? Fields{{"suspect", std::string(nameOf(find.suspect))}} : Fields());
 }
 
 }  // namespace

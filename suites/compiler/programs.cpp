@@ -87,6 +87,17 @@ std::optional<Difference> compileAndRunInCase(Case& test, const Route& route,
   return runInCase(test, Solved(program), compileInCase(test, route, program)).wrong;
 }
 
+Suspect findSuspectInCase(Case& test, const Route& route, const Find& find,
+                          const std::function<std::optional<Difference>()>& runAgain) {
+  GpuTester tester = makeTester(test, find.program);
+  Suspect suspect = Suspect::kNotRepeatable;
+  Capture(test).leaveOut([&] {
+    // The wrong value differs between releases of a compiler, but never between two runs.
+    if (runAgain() == find.failure.difference) suspect = findSuspect(tester, route, find.program);
+  });
+  return suspect;
+}
+
 Miscompilation describe(const Find& find, const Route& route) {
   const Difference& wrong = find.failure.difference;
   const std::string place = wrong.output
@@ -96,7 +107,7 @@ Miscompilation describe(const Find& find, const Route& route) {
   return {.family = find.family,
           .erratum = find.erratum,
           .route = route.name(),
-          .suspect = std::string(nameOf(find.suspect)),
+          .suspect = find.suspect,
           .count = find.count,
           .program = route.source({&find.program, 1}),
           .listing = join(listingOf(find.program, wrong.thread), "\n"),
@@ -105,13 +116,15 @@ Miscompilation describe(const Find& find, const Route& route) {
 }
 
 std::string explain(const Miscompilation& find) {
-  const char* const blame =
-      find.suspect == "compiler" ? "The compiler is the suspect"
-      : find.suspect == "chip_or_model"
-          ? "It is wrong without optimisation too, so the chip or this suite's model is the suspect"
-          : "It gave another answer when it ran again, so the chip is the suspect";
-  return fmt::format("through {}, [{}] should give {}, and gave {}. {}", find.route,
-                     replaced(find.listing, "\n", "; "), find.expected, find.got, blame);
+  const char* const evidence =
+      find.suspect == Suspect::kCompiler
+          ? "It is right without optimisation, or through another compiler"
+      : find.suspect == Suspect::kChipOrModel
+          ? "It is wrong without optimisation too"
+          : "It gave another answer when it ran again, which points to the chip";
+  return fmt::format("through {}, [{}] should give {}, and gave {}. {} {}", find.route,
+                     replaced(find.listing, "\n", "; "), find.expected, find.got,
+                     accusationOf(find.suspect), evidence);
 }
 
 }  // namespace gb10::compiler

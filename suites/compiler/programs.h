@@ -41,6 +41,10 @@ ImageRef compileInCase(Case& test, const Route& route, const Program& program);
 std::optional<Difference> compileAndRunInCase(Case& test, const Route& route,
                                               const Program& program);
 
+/// Runs the controls for a program that the case has found wrong.
+Suspect findSuspectInCase(Case& test, const Route& route, const Find& find,
+                          const std::function<std::optional<Difference>()>& runAgain);
+
 Miscompilation describe(const Find& find, const Route& route);
 /// One sentence, for a case's reason.
 std::string explain(const Miscompilation& find);

@@ -13,6 +13,7 @@
 #include "fixtures/probe/capture.h"
 #include "fixtures/probe/capture_layout.h"
 #include "fixtures/probe/probe.h"
+#include "fixtures/probe/script.h"
 #include "fixtures/toolchain/nvcc.h"
 #include "fixtures/toolchain/toolkit.h"
 #include "kernels/library/library_cub.h"
@@ -157,15 +158,15 @@ void describeProgram(Case& test, const std::string& function, const Work& work, 
     const Path file = sourceFile(extension);
     bundle.attach((Path(capture::kSources) / file.filename()).string(), readFile(file));
   }
-  bundle.describeProgram(
-      "replay_cub.h",
-      fmt::format(
-          "  runCub({}, /*count*/ {}, {},\n         {}, /*element bytes*/ {}, /*shift*/ {});\n",
-          function, test.params().count("count"),
-          bundledData(test, "input", Case::bytesOf(work.input)),
-          bundledData(test, "expected", work.output), work.elementBytes, shift),
-      fmt::format("-arch={0} -cudart=shared -I{1} {1}/{2}", test.target().name(), capture::kSources,
-                  sourceFile("cu").filename().string()));
+  const auto describe = [&](Script& script) {
+    script.add(fmt::format(
+        "runCub({}, /*count*/ {}, {},\n         {}, /*element bytes*/ {}, /*shift*/ {});", function,
+        test.params().count("count"), script.data(Case::bytesOf(work.input), "input"),
+        script.data(work.output, "expected"), work.elementBytes, shift));
+  };
+  bundle.describeProgram("replay_cub.h", describe,
+                         fmt::format("-arch={0} -cudart=shared -I{1} {1}/{2}", test.target().name(),
+                                     capture::kSources, sourceFile("cu").filename().string()));
 }
 
 void checkAlgorithm(Case& test) {

@@ -10,6 +10,7 @@
 
 #include "fixtures/probe/capture.h"
 #include "fixtures/probe/probe.h"
+#include "fixtures/probe/script.h"
 #include "fixtures/reference/fourier.h"
 #include "suites/common/library/vendor_library.h"
 #include "suites/library/effort.h"
@@ -144,17 +145,15 @@ void checkTransform(Case& test, const Kind& kind, const Size& size) {
       norm * fourierErrorBound(size.extents, std::numeric_limits<Real>::epsilon() / 2);
   const std::string what = fmt::format("CUFFT_{} of {}, in a batch of {}", kind.name,
                                        fmt::join(size.extents, " x "), size.batches);
-  if (Capture(test).isOn()) {
-    Capture(test).describeProgram(
-        "replay_transform.h",
-        fmt::format("  transform<{}>(CUFFT_{}, {}, {{{}}}, /*batches*/ {}, {},\n"
-                    "      {}, /*bound*/ {});\n",
-                    kind.isDouble() ? "double" : "float", kind.name,
-                    sign < 0 ? "CUFFT_FORWARD" : "CUFFT_INVERSE", fmt::join(size.extents, ", "),
-                    size.batches, bundledData(test, "input", Case::bytesOf(input)),
-                    bundledData(test, "expected", Case::bytesOf(right)), bound),
-        "-lcufft");
-  }
+  const auto describe = [&](Script& script) {
+    script.add(fmt::format(
+        "transform<{}>(CUFFT_{}, {}, {{{}}}, /*batches*/ {}, {},\n      {}, /*bound*/ {});",
+        kind.isDouble() ? "double" : "float", kind.name,
+        sign < 0 ? "CUFFT_FORWARD" : "CUFFT_INVERSE", fmt::join(size.extents, ", "), size.batches,
+        script.data(Case::bytesOf(input), "input"), script.data(Case::bytesOf(right), "expected"),
+        bound));
+  };
+  Capture(test).describeProgram("replay_transform.h", describe, "-lcufft");
 
   const VendorLibrary library(test, kCufft);
   int plan = 0;

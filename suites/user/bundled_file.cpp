@@ -6,6 +6,7 @@
 #include "fixtures/probe_file/axes.h"
 #include "fixtures/toolchain/source.h"
 #include "suites/user/bundled_case.h"
+#include "suites/user/bundled_launch.h"
 #include "support/redaction.h"
 
 namespace gb10::probe_file {
@@ -41,6 +42,9 @@ class FileCopier {
       if (program.triton)
         Capture(test_).attach(Path(name).replace_extension(".json").string(),
                               program.triton->publicText);
+      if (const std::string ptx = looksLikeCubin(image) ? program.ptx(test_.target()) : "";
+          !ptx.empty())
+        attachPtx(test_, ptx, program.kernel, "-O3", name);
       return;
     }
     const Source& source = program.build.source();

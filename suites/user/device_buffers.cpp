@@ -52,23 +52,19 @@ void DeviceBuffers::place(const Placement& placement) {
   }
 }
 
-Argument DeviceBuffers::encode(const TensorMap& map) {
-  MapRequest request{.type = map.type,
-                     .rank = static_cast<unsigned>(map.dims.size()),
-                     .address = addressOf(map.buffer),
-                     .swizzle = map.swizzle,
-                     .nanFill = map.fill != CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE};
-  std::ranges::copy(map.dims, request.extent.begin());
-  std::ranges::copy(map.strides, request.stride.begin() + 1);
-  std::ranges::copy(map.box, request.box.begin());
-  std::ranges::copy(map.elementStrides, request.step.begin());
-  return test_.tensorMap(request);
+void DeviceBuffers::reset() {
+  for (size_t index = 0; index < buffers_.size(); ++index) {
+    buffers_[index].memory->poison();
+    if (invocation_.buffers[index].fill) fill(index);
+  }
+  if (placement_) place(*placement_);
 }
 
 std::vector<Argument> DeviceBuffers::argumentsOf(const KernelCall& call) {
   const auto contentsOf = [&](const Parameter::Slot& slot) -> Argument {
     if (slot.kind == Kind::kAddress) return addressOf(slot.index) + slot.offsetBytes;
-    const Argument map = encode(invocation_.maps[slot.index]);
+    const TensorMap& wanted = invocation_.maps[slot.index];
+    const Argument map = test_.tensorMap(wanted.request(addressOf(wanted.buffer)));
     return slot.kind == Kind::kTensorMap ? map : test_.input(map.bytes);
   };
   std::vector<Argument> arguments;
@@ -90,7 +86,11 @@ Bytes DeviceBuffers::read(size_t buffer) const {
   return bytes;
 }
 
-std::string DeviceBuffers::damageAtEdge() const {
+std::string DeviceBuffers::damage() const {
+  for (const Buffer<uint8_t>& buffer : buffers_) {
+    if (const std::string found = buffer.memory->guardDamage(); !found.empty())
+      return "a guard band is damaged: " + found;
+  }
   if (!placement_) return {};
   const Extent mapped = pages_->mapped().front();
   for (const Extent band :

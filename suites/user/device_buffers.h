@@ -16,16 +16,17 @@ class DeviceBuffers {
 
   /// Makes them ready for another launch, with one of them at an unmapped page.
   void place(const Placement& placement);
+  /// Makes them ready for the same launch again.
+  void reset();
 
   std::vector<Argument> argumentsOf(const KernelCall& call);
   Bytes read(size_t buffer) const;
-  /// Where the memory beside the buffer at an edge was overwritten, or nothing.
-  std::string damageAtEdge() const;
+  /// Where the memory beside a buffer was overwritten, or nothing.
+  std::string damage() const;
 
  private:
   CUdeviceptr addressOf(size_t buffer) const;
   void fill(size_t buffer);
-  Argument encode(const TensorMap& map);
 
   Case& test_;
   const Invocation& invocation_;

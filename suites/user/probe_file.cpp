@@ -5,6 +5,8 @@
 
 #include "fixtures/probe/spec.h"
 #include "fixtures/probe_file/probe_set.h"
+#include "fixtures/recording/folder.h"
+#include "suites/user/replay/capture_probe.h"
 #include "suites/user/run_case.h"
 #include "support/redaction.h"
 
@@ -75,6 +77,13 @@ class UserProbes {
 std::vector<ProbeDeclaration> probesOfFiles(const RunSettings& settings) {
   std::vector<ProbeDeclaration> probes;
   for (const probe_file::NamedProbeFile& named : probe_file::findProbeFiles(settings.probes)) {
+    if (recording::Folder::isAt(named.path)) {
+      probes.push_back(
+          {"Capture" + named.name,
+           [path = named.path](const RunSettings&) { return replay::probeOfCapture(path); },
+           SourceLine::here()});
+      continue;
+    }
     const auto made = std::make_shared<UserProbes>(named, settings);
     probes.push_back({"Image" + named.name,
                       [made](const RunSettings&) { return made->imageProbe(); },

@@ -1,64 +1,52 @@
 #include "suites/user/run_case.h"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 #include "fixtures/probe/capture.h"
-#include "fixtures/probe_file/mismatch.h"
+#include "fixtures/probe/capture_layout.h"
+#include "fixtures/toolchain/nvrtc.h"
+#include "suites/user/blame/helper_kernels.h"
 #include "suites/user/bundled_case.h"
-#include "suites/user/device_buffers.h"
-#include "suites/user/subjects.h"
+#include "suites/user/checked_buffers.h"
 #include "support/redaction.h"
-#include "support/text.h"
 
 namespace gb10::probe_file {
 namespace {
 
-using Check = UserBuffer::Check;
-
-bool isUntouched(const UserBuffer& buffer, ByteView bytes) {
-  if (buffer.fill) return std::ranges::equal(bytes, buffer.bytesOf(buffer.fill));
-  return !findOverwritten(bytes);
+void launch(Case& test, const Kernel& kernel, const KernelCall& call, DeviceBuffers& buffers) {
+  const std::vector<Argument> arguments = buffers.argumentsOf(call);
+  blame::fillSharedMemory(test, kPoison);
+  test.enqueue(kernel, call.shape, arguments);
 }
 
-/// All that is wrong with the buffers, or nothing.
-std::string findErrors(Case& test, const std::vector<UserBuffer>& wanted,
-                       const DeviceBuffers& buffers,
-                       const std::optional<DeviceBuffers>& references) {
-  std::vector<std::string> errors;
-  bool showsNothing = references.has_value();
-  for (size_t index = 0; index < wanted.size(); ++index) {
-    const UserBuffer& buffer = wanted[index];
-    if (buffer.check == Check::kAnything) continue;
-    Bytes actual = buffers.read(index);
-    // The last byte of the middle element stands for it, whatever the type.
-    test.offerToSabotage(std::span(&actual[(buffer.count / 2 + 1) * buffer.type.bytes() - 1], 1));
-    const bool fromReference = buffer.check == Check::kReference;
-    const Bytes expected =
-        fromReference ? references->read(index) : buffer.bytesOf(buffer.expected);
-    if (buffer.check == Check::kValues || (fromReference && !isUntouched(buffer, expected)))
-      showsNothing = false;
+blame::Origin originOf(const Subject& subject, Target target) {
+  // Patched code is not what any compiler made.
+  if (subject.image != subject.original) return {};
+  const Program& program = subject.program;
+  blame::Origin origin{program.ptx(target)};
+  if (program.kind != Program::Kind::kCuda) return origin;
+  Build forDebugging = program.build;
+  forDebugging.options.emplace_back("-G");
+  origin.debugBuild = [forDebugging, target] { return forDebugging.compile(target).image; };
+  return origin;
+}
 
-    const std::string mismatch =
-        describeMismatch(buffer.type, actual, expected, buffer.tolerance, buffer.fill);
-    if (mismatch.empty()) continue;
-    errors.push_back(fmt::format(
-        "{}{}: {}", redacted(buffer.name),
-        buffer.check == Check::kUnchanged ? ", which has no \"expect\" and so must not change" : "",
-        mismatch));
+void attachWrongOutput(Case& test, const Invocation& invocation, const blame::Answer& answer) {
+  for (size_t index = 0; index < invocation.buffers.size(); ++index) {
+    const auto piece = answer.pieces.find(index);
+    if (piece != answer.pieces.end() && !piece->second.empty() &&
+        piece->second.size() <= capture::kMostDataBytes / answer.pieces.size()) {
+      Capture(test).attach(fmt::format("{}/captured-buffer{}.bin", capture::kData, index),
+                           asText(piece->second));
+    }
   }
-  if (showsNothing)
-    errors.emplace_back(
-        "the reference kernel changed none of the buffers that are compared with it");
-  return join(errors, ".\n");
 }
 
 /// The same launch has worked with its buffers in the usual places, so a fault is this one's doing.
 void launchAtEdge(Case& test, const Kernel& kernel, const Invocation& invocation,
                   DeviceBuffers& buffers, const Placement& placement) {
   buffers.place(placement);
-  test.enqueue(kernel, invocation.call.shape, buffers.argumentsOf(invocation.call));
+  launch(test, kernel, invocation.call, buffers);
   try {
     test.synchronize();
   } catch (const DriverError& error) {
@@ -98,7 +86,8 @@ void runUserCase(Case& test, ProbeFile& file) {
       invocationOf(test, file, subject, reference, test.device().maxSharedBytes() - staticBytes);
   if (params.find("smem") != nullptr) test.resolve("smem", invocation.call.shape.sharedBytes);
   DeviceBuffers buffers(test, invocation);
-  test.launch(kernel, invocation.call.shape, buffers.argumentsOf(invocation.call));
+  launch(test, kernel, invocation.call, buffers);
+  test.synchronize();
   if (expectation.outcome != Outcome::kOk) return;
 
   std::optional<DeviceBuffers> references;
@@ -106,21 +95,30 @@ void runUserCase(Case& test, ProbeFile& file) {
     test.record("reference", reference->program.kernel);
     const Kernel other = test.kernel(reference->image, reference->info().name);
     references.emplace(test, invocation);
-    test.launch(other, invocation.reference->shape, references->argumentsOf(*invocation.reference));
+    launch(test, other, *invocation.reference, *references);
+    test.synchronize();
   }
-  if (const std::string errors = findErrors(test, invocation.buffers, buffers, references);
-      !errors.empty()) {
-    return test.mismatch(errors);
-  }
+  CheckedBuffers checked(test, invocation, buffers, references);
+  blame::Answer answer = checked.collect();
+  std::string where;
   for (const Placement& placement : placementsFor(params, invocation.buffers)) {
+    if (!answer.isRight) break;
     launchAtEdge(test, kernel, invocation, buffers, placement);
-    std::string errors = buffers.damageAtEdge();
-    if (errors.empty()) errors = findErrors(test, invocation.buffers, buffers, references);
-    if (!errors.empty())
-      return test.mismatch(
-          fmt::format("with {}: {}", placement.describe(invocation.buffers), errors));
+    answer = checked.collect();
+    where = fmt::format("with {}: ", placement.describe(invocation.buffers));
   }
-  test.compared();
+  if (answer.isRight) return test.compared();
+  test.mismatch(where + checked.errors());
+  if (test.settings().sabotage || subject.image->foreign) return;
+
+  blame::Experiment experiment(test, kernel, invocation.call.shape, checked);
+  const blame::Finding finding = blame::findSuspect(
+      experiment, answer, originOf(subject, test.target()), /*isRecording=*/false);
+  if (Capture(test).isOn()) {
+    describeProgram(test, file, subject, reference, finding);
+    attachWrongOutput(test, invocation, answer);
+  }
+  blame::record(test, finding);
 }
 
 }  // namespace gb10::probe_file

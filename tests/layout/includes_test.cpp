@@ -16,7 +16,7 @@ const std::vector<std::vector<std::string>> kRows = {
     {"tools"},
     {"suites"},
     {"fixtures/probe_file"},
-    {"fixtures/probe", "fixtures/conv"},
+    {"fixtures/probe", "fixtures/conv", "fixtures/recording"},
     {"fixtures/verdict", "fixtures/toolchain", "fixtures/golden"},
     {"fixtures/cubin", "fixtures/driver", "fixtures/reference"},
     {"reports", "ssm"},

@@ -81,11 +81,32 @@ extern "C" __global__ void k_baseline(int* out) { out[threadIdx.x] = twice(threa
   bundle("block1_dataTwo");
   const ProcessResult used = shell(R"(rm -r own; cd gb10-cts-bundle
       gb10-cts run --probe probe.json --report ../report.json || true
-      cp images/*.cubin ../before.cubin; rm images/*
+      rm images/fill-shared.cubin; cp images/*.cubin ../before.cubin; rm images/*
       sh source/*/compile-*.sh
       cmp images/*.cubin ../before.cubin)");
   EXPECT_EQ(used.status.code, 0) << used.output << used.errors;
   EXPECT_THAT(reason(), HasSubstr("is 1 [0x1] instead of 2"));
+}
+
+TEST_F(ProbeBundles, TheProgramIsTriedAndHasTheWholeOfALongSymbol) {
+  const std::string name = 'k' + std::string(1500, 'x');
+  sandbox.write("long.cu", "extern \"C\" __global__ void " + name + "(int* out) { *out = 0; }");
+  sandbox.useStandIn();
+  // The stand-in runs no such kernel, and so leaves the buffer as it should be.
+  run(write(buffer(R"("count": 1, "fill": 0, "expect": 0)") +
+            Keys{{"source", R"("long.cu")"}, {"kernel", '"' + name + '"'}}));
+  EXPECT_THAT(bundle("default").output, HasSubstr("It was tried, and ended with exit status 0"));
+}
+
+TEST_F(ProbeBundles, AProgramThatFailsWhereItsCasePassesIsLeftOut) {
+  sandbox.useStandIn();
+  run(write({}));
+  // Only the program maps its buffers page by page.
+  sandbox.useStandIn("mapped=wrong");
+  EXPECT_THAT(
+      bundle("default").output,
+      HasSubstr("no standalone program: when it was tried, it failed although the case did not"));
+  EXPECT_FALSE(exists(sandbox.path("gb10-cts-bundle/repro.cpp")));
 }
 
 TEST_F(ProbeBundles, WhatGitHubWouldRefuseIsWarnedOf) {

@@ -93,7 +93,57 @@ TEST_F(Sources, ATritonKernelBringsItsBlockSharedMemoryAndHiddenArguments) {
 
   expectMistake(Keys{{"arguments", "[]"}} + cache, "there are 0, but k_baseline takes 1. Triton");
   sandbox.write("cache/B/k_baseline.cubin", "");
-  expectMistake(cache, "it has 2 builds of k_baseline; name the folder of one: A, B");
+  expectMistake(cache, "it has 2 builds of k_baseline; name one: A, B");
+}
+
+TEST_F(Sources, CachesAreReadAsTritonInductorAndCupyLeaveThem) {
+  // Triton cuts the names of both kernels' files to the same 150 characters.
+  const std::string stem = "triton_poi_fused_" + std::string(140, 'x');
+  const auto addEntry = [&](const std::string& entry, const std::string& name) {
+    const std::string file = fmt::format("inductor/triton/0/{}/{}", entry, name.substr(0, 150));
+    sandbox.write("home/k.cu", "extern \"C\" __global__ void " + name +
+                                   "(int* out, int n, void* scratch) { out[n] = 7; }");
+    sandbox.write(file + ".json", R"({"shared": 0, "num_warps": 1, "global_scratch_size": 0})");
+    sandbox.write(
+        file + ".ttir",
+        R"(tt.func public @k(%out: !tt.ptr<i32> {tt.divisibility = 16 : i32} loc("out"(#loc)),
+                                     %n: i32 {tt.divisibility = 16 : i32} loc("n"(#loc))))");
+    ASSERT_EQ(shell(fmt::format("nvcc -ptx -lineinfo -arch=sm_121a $PWD/home/k.cu -o {0}.ptx\n"
+                                "ptxas -lineinfo -arch=sm_121a {0}.ptx -o {0}.cubin",
+                                file))
+                  .status.code,
+              0);
+  };
+  addEntry("A", stem + '1');
+  addEntry("B", stem + '2');
+  const auto keysWith = [&](int n, const std::string& more = {}) {
+    return Keys{
+        {"source", R"("inductor")"},
+        {"kernel", '"' + stem + "2\""},
+        {"arguments", fmt::format(R"([{{"name": "out", "type": "s32", "count": 64, "expect": 7{}}},
+                                              {{"name": "n", "type": "s32", "value": {}}}])",
+                                  more, n)}};
+  };
+  expectMistake(keysWith(17), "arguments[1]: Triton compiled this kernel for multiples of 16");
+  expectMistake(keysWith(32, R"(, "align": 4)"),
+                "arguments[0]: Triton compiled this kernel for multiples of 16");
+  EXPECT_EQ(offline(keysWith(32)), "");
+
+  // Its line information names the home folder, and its PTX lies beside it.
+  const ProcessResult bundled = shell(
+      "HOME=$PWD/home gb10-cts bundle report.json --probe p.json --case user/Image.Run/default -o "
+      "b.tar.gz\n"
+      "tar xf b.tar.gz; ! grep -r $PWD/home gb10-cts-bundle; sh "
+      "gb10-cts-bundle/source/*/compile-ptx.sh");
+  EXPECT_EQ(bundled.status.code, 0) << bundled.output << bundled.errors;
+
+  const ProcessResult cupy = shell(
+      "mkdir cupy; { printf %040d 7; cat inductor/triton/0/A/*.cubin; } >cupy/0123.cubin\n"
+      "gb10-cts inspect cupy --for sm_121; gb10-cts inspect cupy/0123.cubin\n"
+      "gb10-cts new-probe cupy -o - --kernel " +
+      stem + '1');
+  EXPECT_EQ(cupy.status.code, 0) << cupy.errors;
+  EXPECT_THAT(cupy.output, HasSubstr(R"("source": "cupy")"));
 }
 
 TEST_F(Sources, ARequiredBlockAndClusterAreTheDefault) {

@@ -6,6 +6,11 @@ target_link_options(gb10_stand_in PRIVATE LINKER:--exclude-libs,ALL)
 target_compile_definitions(gb10_stand_in PRIVATE GB10_CTS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 set_target_properties(gb10_stand_in PROPERTIES OUTPUT_NAME cuda VERSION 580.0.0 SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand-in)
+if(GB10_CTS_CUPTI_INCLUDE_DIR)
+  target_include_directories(gb10_stand_in SYSTEM PRIVATE ${GB10_CTS_CUPTI_INCLUDE_DIR})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/stand-in)
+  file(CREATE_LINK libcuda.so.1 ${PROJECT_BINARY_DIR}/stand-in/libcupti.so.13 SYMBOLIC)
+endif()
 
 add_library(gb10_stand_in_nvml SHARED nvml/nvml.cpp)
 target_link_libraries(gb10_stand_in_nvml PRIVATE gb10_stand_in gb10_options gb10_cuda_headers)

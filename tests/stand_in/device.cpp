@@ -55,6 +55,7 @@ CUresult give(T* destination, T value) {
 }  // namespace
 
 CUresult cuInit(unsigned) {
+  stand_in::inject();
   const char* const visible = std::getenv("CUDA_VISIBLE_DEVICES");
   if (!stand_in::scripted("visible").empty() && visible != nullptr && visible[0] != '0')
     return CUDA_ERROR_NO_DEVICE;

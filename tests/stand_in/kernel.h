@@ -10,6 +10,8 @@ namespace gb10::stand_in {
 
 const GoldenDevice& product();
 const LaunchRules& rules();
+/// By the actions uninitialised, bad_group and miscompiled.
+bool goesWrong(const std::string& action, const CUfunc_st& function, CUstream stream);
 
 }  // namespace gb10::stand_in
 
@@ -19,6 +21,8 @@ struct CUfunc_st {
   bool takesLargeClusters = false;
   /// The file that holds its cubin, if the script has "cubins=keep".
   std::string keptAs;
+  CUmodule module = nullptr;
+  bool isOptimised = true;
 
   unsigned largestCluster() const;
   /// How many blocks fit one multiprocessor.

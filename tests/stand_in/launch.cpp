@@ -14,6 +14,7 @@ using stand_in::isMapped;
 
 /// What the next cuCtxSynchronize does.
 std::string pendingAction;
+uint32_t launches = 0;
 
 struct Launch {
   Launch(const CUlaunchConfig& config, CUfunction kernel)
@@ -62,14 +63,18 @@ void runBaseline(uint32_t* out, unsigned threads, const std::string& action) {
   if (action == "idle") return;
   for (unsigned thread = 0; thread < threads; ++thread) out[thread] = 2 * thread + 1;
   if (action == "overrun") out[threads] = 0;
+  CUdeviceptr start = 0;
+  if (size_t bytes = 0;
+      stand_in::scripted("mapped") == "wrong" &&
+      cuMemGetAddressRange(&start, &bytes, reinterpret_cast<CUdeviceptr>(out)) != CUDA_SUCCESS)
+    ++out[0];
+  if (action == "scatter") out[0] += ++launches;
   if (action == "wrong" || (action == "flaky" && stand_in::isFirstTime("flake")))
     ++out[threads - 1];
 }
 
-}  // namespace
-
-CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** parameters,
-                          void**) {
+CUresult enqueue(const CUlaunchConfig* config, CUfunction function, void** parameters) {
+  if (stand_in::runHelperKernel(function->info.name, *config, parameters)) return stand_in::fault();
   if (const CUresult result = stand_in::admit("cuLaunchKernelEx")) return result;
   const Launch launch(*config, function);
   const std::string action = stand_in::scripted("block" + std::to_string(launch.planned.block.x));
@@ -88,9 +93,20 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
     stand_in::log("baseline grid " + launch.planned.grid.text() + " block " +
                   launch.planned.block.text() + " cluster " + launch.cluster().text() + " shared " +
                   std::to_string(launch.planned.sharedBytes));
-    runBaseline(*static_cast<uint32_t**>(parameters[0]), launch.planned.block.x, action);
+    runBaseline(*static_cast<uint32_t**>(parameters[0]), launch.planned.block.x,
+                stand_in::goesWrong(action, *function, config->hStream) ? "wrong" : action);
   }
+  if (function->info.name == "k_indirect")
+    runBaseline(**static_cast<uint32_t***>(parameters[0]), launch.planned.block.x, action);
   return CUDA_SUCCESS;
+}
+
+}  // namespace
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** parameters,
+                          void** extra) {
+  return stand_in::traced("cuLaunchKernelEx", {config, function, parameters, extra},
+                          [&] { return enqueue(config, function, parameters); });
 }
 
 CUresult cuCtxSynchronize() {

@@ -1,25 +1,12 @@
 // Context-independent libraries, as libgb10cts_ssm.so loads its fatbin. A library is a module here.
 
-#include <cstring>
-
+#include "fixtures/cubin/fatbin.h"
 #include "fixtures/cubin/image_choice.h"
 #include "tests/stand_in/kernel.h"
 
-namespace {
-
-/// A fatbin's header is 16 bytes, and ends with the size of what follows.
-gb10::ByteView fatbinAt(const void* start) {
-  const auto* const bytes = static_cast<const uint8_t*>(start);
-  uint64_t size = 0;
-  std::memcpy(&size, bytes + 8, sizeof size);
-  return {bytes, 16 + size};
-}
-
-}  // namespace
-
 CUresult cuLibraryLoadData(CUlibrary* library, const void* fatbin, CUjit_option*, void**, unsigned,
                            CUlibraryOption*, void**, unsigned) {
-  for (const gb10::GpuImage& image : gb10::findImages(fatbinAt(fatbin)).images) {
+  for (const gb10::GpuImage& image : gb10::findImages(gb10::fatbinAt(fatbin)).images) {
     if (image.kind != gb10::GpuImage::Kind::kCubin ||
         gb10::whyImageIsRefused(image, gb10::stand_in::product().sm))
       continue;

@@ -33,7 +33,23 @@ CUresult fill(CUdeviceptr address, T value, size_t count) {
   return admit("cuMemset");
 }
 
+struct Allocation {
+  size_t bytes;
+  CUmemorytype type;
+  bool isManaged = false;
+};
+
+std::map<CUdeviceptr, Allocation> allocations;
+
+const std::pair<const CUdeviceptr, Allocation>* allocationAt(CUdeviceptr address) {
+  const auto above = allocations.upper_bound(address);
+  if (above == allocations.begin()) return nullptr;
+  const auto& found = *std::prev(above);
+  return address - found.first < found.second.bytes ? &found : nullptr;
+}
+
 CUresult release(void* memory) {
+  allocations.erase(reinterpret_cast<CUdeviceptr>(memory));
   std::free(memory);
   return CUDA_SUCCESS;
 }
@@ -59,7 +75,31 @@ bool gb10::stand_in::isMapped(const void* address) {
 
 CUresult cuMemHostAlloc(void** memory, size_t bytes, unsigned) {
   if (const CUresult result = admit("cuMemAlloc")) return result;
-  return resultOf(bytes > 0 && posix_memalign(memory, 512, bytes) == 0);
+  if (bytes == 0 || posix_memalign(memory, 512, bytes) != 0) return CUDA_ERROR_INVALID_VALUE;
+  allocations[reinterpret_cast<CUdeviceptr>(*memory)] = {bytes, CU_MEMORYTYPE_HOST};
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemGetAddressRange(CUdeviceptr* start, size_t* bytes, CUdeviceptr address) {
+  const auto* const found = allocationAt(address);
+  if (found == nullptr) return CUDA_ERROR_NOT_FOUND;
+  *start = found->first;
+  *bytes = found->second.bytes;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* names, void** values,
+                                CUdeviceptr address) {
+  const auto* const found = allocationAt(address);
+  for (unsigned index = 0; found != nullptr && index < count; ++index) {
+    if (names[index] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
+      *static_cast<unsigned*>(values[index]) = found->second.type;
+    if (names[index] == CU_POINTER_ATTRIBUTE_IS_MANAGED)
+      *static_cast<bool*>(values[index]) = found->second.isManaged;
+    if (names[index] == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR)
+      *static_cast<CUdeviceptr*>(values[index]) = found->first;
+  }
+  return CUDA_SUCCESS;
 }
 
 CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
@@ -73,11 +113,14 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
   void* memory = nullptr;
   const CUresult result = cuMemHostAlloc(&memory, bytes, 0);
   *address = reinterpret_cast<CUdeviceptr>(memory);
+  if (result == CUDA_SUCCESS) allocations.at(*address).type = CU_MEMORYTYPE_DEVICE;
   return result;
 }
 
 CUresult cuMemAllocManaged(CUdeviceptr* address, size_t bytes, unsigned) {
-  return cuMemAlloc(address, bytes);
+  const CUresult result = cuMemAlloc(address, bytes);
+  if (result == CUDA_SUCCESS) allocations.at(*address).isManaged = true;
+  return result;
 }
 CUresult cuMemFree(CUdeviceptr address) { return release(pointerTo(address)); }
 CUresult cuMemFreeHost(void* memory) { return release(memory); }

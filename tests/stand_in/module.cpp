@@ -42,8 +42,12 @@ CUresult load(CUmod_st& module, const void* image) {
   if (!cubin.syscallImports.empty()) gb10::stand_in::log("syscalls " + std::to_string(getpid()));
   const std::string keptAs =
       gb10::stand_in::scripted("cubins") == "keep" ? gb10::stand_in::keep(bytes) : "";
-  for (const gb10::KernelInfo& kernel : cubin.kernels)
-    (module.functions[kernel.name] = functionOf(kernel)).keptAs = keptAs;
+  for (const gb10::KernelInfo& kernel : cubin.kernels) {
+    CUfunc_st& function = module.functions[kernel.name] = functionOf(kernel);
+    function.keptAs = keptAs;
+    function.isOptimised = !gb10::contains(gb10::asText(bytes), "-O 0 ");
+  }
+  gb10::stand_in::traceCubin(bytes);
   return CUDA_SUCCESS;
 }
 
@@ -61,14 +65,26 @@ int CUfunc_st::residentBlocks(uint64_t threads, uint64_t dynamicSharedBytes) con
 }
 
 CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned, CUjit_option*, void**) {
-  if (const CUresult result = admit("cuModuleLoadDataEx")) return result;
-  auto loaded = std::make_unique<CUmod_st>();
-  try {
-    if (const CUresult result = load(*loaded, image)) return result;
-  } catch (const gb10::InputError&) {
-    return CUDA_ERROR_INVALID_IMAGE;
-  }
-  *module = loaded.release();
+  return gb10::stand_in::traced("cuModuleLoadDataEx", {module, image}, [&] {
+    if (const CUresult result = admit("cuModuleLoadDataEx")) return result;
+    auto loaded = std::make_unique<CUmod_st>();
+    try {
+      if (const CUresult result = load(*loaded, image)) return result;
+    } catch (const gb10::InputError&) {
+      return CUDA_ERROR_INVALID_IMAGE;
+    }
+    *module = loaded.release();
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuFuncGetModule(CUmodule* module, CUfunction function) {
+  *module = function->module;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuFuncGetName(const char** name, CUfunction function) {
+  *name = function->info.name.c_str();
   return CUDA_SUCCESS;
 }
 
@@ -81,6 +97,7 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
   if (module->isPtx) module->functions.emplace(name, functionOf({.name = name}));
   if (!module->functions.contains(name)) return CUDA_ERROR_NOT_FOUND;
   *function = &module->functions.at(name);
+  (*function)->module = module;
   const bool isForeign = !module->isPtx &&
                          gb10::stand_in::rules().whyLookupIsRefused((*function)->info) &&
                          !(*function)->info.parameters.empty();

@@ -42,14 +42,10 @@ void gb10::stand_in::runGuardedKernel(const std::string& name, const CUlaunchCon
 
 CUresult cuMemAllocHost(void** memory, size_t bytes) { return cuMemHostAlloc(memory, bytes, 0); }
 
-CUresult cuFuncGetModule(CUmodule* module, CUfunction) {
-  *module = nullptr;
-  return CUDA_SUCCESS;
-}
-
 // Any name is found, starts as zeros, and is the same in every module.
-CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t*, CUmodule, const char* name) {
+CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t* bytes, CUmodule, const char* name) {
   static std::map<std::string, gb10::runtime::Table<gb10::runtime::kConstantBytes>> variables;
   *address = reinterpret_cast<CUdeviceptr>(&variables[name]);
+  if (bytes != nullptr) *bytes = sizeof variables[name];
   return gb10::stand_in::admit("cuModuleGetGlobal");
 }

@@ -1,6 +1,6 @@
 // A driver that is dressed as a GB10. It holds each launch to that device's limits and computes
-// nothing, except that it does what k_baseline would. With the rule product=h200 it is that product
-// of golden/devices instead.
+// nothing, except that it does what k_baseline would, and k_indirect, whose argument points to that
+// one's. With the rule product=h200 it is that product of golden/devices instead.
 //
 // STAND_IN_SCRIPT holds rules such as "block33=fault,cuInit=hang". Before the "=" stands a block's
 // width, which applies to launches, or the name of a call. After it stands:
@@ -13,11 +13,16 @@
 //   overread, underread   it reads a word past its end or before its start, which may fault
 //   vectors               it faults unless its output is aligned to 16 bytes
 //   flaky                 wrong, but only the first time
+//   scatter               wrong, and in another way each time
+//   uninitialised         wrong unless shared memory was cleared
+//   miscompiled           wrong unless ptxas did not optimise it
+//   bad_group             wrong on the whole chip, and on the group of SMs that has SM 6
 //   accept                an illegal launch succeeds
 //   chatter               it prints GoogleTest's mark of a skipped test, then crashes
 // The rules name=TEXT and free=BYTES set the device's name and its free memory. The rules
 // sm=90, api=12080, ptx=8.7 and module=575.1 set the compute capability that it reports, its CUDA
 // release, its newest PTX and the kernel module. With visible=yes it obeys CUDA_VISIBLE_DEVICES.
+// With mapped=wrong, k_baseline is wrong in memory that is not from cuMemAlloc.
 // With cubins=keep it keeps each cubin, and logs the kernel and the file of each launch.
 // The rule attribute88=0 sets the device attribute of that number. With overlap=N it does what the
 // kernels of warp/DependentLaunch would, and the Nth pair of grids is the first to overlap.
@@ -53,7 +58,9 @@
 // STAND_IN_FOLDER takes a log of events, and what must outlast a process.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -99,6 +106,16 @@ void runUnitsKernel(const std::string& name, const CUlaunchConfig& config, void*
 
 /// As runHealthKernel, for runtime/Faults and the rule `faults`.
 void runGuardedKernel(const std::string& name, const CUlaunchConfig& config, void** parameters);
+
+/// Does what a kernel of kernels/user/controls.cu would, or says that it is none.
+bool runHelperKernel(const std::string& name, const CUlaunchConfig& config, void** parameters);
+
+/// Loads the library that CUDA_INJECTION64_PATH names, once.
+void inject();
+/// Tells CUPTI's subscriber of a call, whose arguments must all be pointers, and of a cubin.
+CUresult traced(std::string_view call, const std::array<const void*, 6>& arguments,
+                const std::function<CUresult()>& make);
+void traceCubin(ByteView cubin);
 
 bool isMapped(const void* address);
 

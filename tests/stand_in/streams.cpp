@@ -125,6 +125,8 @@ CUresult cuEventDestroy(CUevent event) { return destroy(event); }
 CUresult cuEventSynchronize(CUevent) { return cuCtxSynchronize(); }
 CUresult cuEventQuery(CUevent) { return cuCtxSynchronize(); }
 
+CUresult cuCtxRecordEvent(CUcontext, CUevent) { return CUDA_SUCCESS; }
+
 CUresult cuEventRecord(CUevent event, CUstream stream) {
   event->recordedIn = stream;
   return CUDA_SUCCESS;
@@ -151,8 +153,10 @@ CUresult cuStreamBeginCaptureToGraph(CUstream stream, CUgraph graph, const CUgra
 }
 
 CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
-  if (const CUresult result = admit("cuStreamBeginCapture")) return result;
-  return cuStreamBeginCaptureToGraph(stream, new CUgraph_st, nullptr, nullptr, 0, mode);
+  return gb10::stand_in::traced("cuStreamBeginCapture_v2", {}, [&] {
+    if (const CUresult result = admit("cuStreamBeginCapture")) return result;
+    return cuStreamBeginCaptureToGraph(stream, new CUgraph_st, nullptr, nullptr, 0, mode);
+  });
 }
 
 CUresult cuStreamGetCaptureInfo(CUstream stream, CUstreamCaptureStatus* status, cuuint64_t*,
@@ -170,6 +174,7 @@ CUresult cuStreamGetCaptureInfo(CUstream stream, CUstreamCaptureStatus* status, 
 CUresult cuStreamEndCapture(CUstream origin, CUgraph* graph) {
   if (!isCapturing(origin)) return CUDA_ERROR_INVALID_VALUE;
   *graph = origin->capture;
+  gb10::stand_in::traced("cuStreamEndCapture", {}, [] { return CUDA_SUCCESS; });
   bool isJoined = true;
   for (CUstream stream : streams) {
     if (stream->capture != *graph) continue;

@@ -59,6 +59,7 @@ CUresult cuMipmappedArrayDestroy(CUmipmappedArray mipmap) {
 CUresult cuTexObjectCreate(CUtexObject* texture, const CUDA_RESOURCE_DESC* resource,
                            const CUDA_TEXTURE_DESC* sampling, const CUDA_RESOURCE_VIEW_DESC*) {
   *texture = 1;
+  gb10::stand_in::traced("cuTexObjectCreate", {texture}, [] { return CUDA_SUCCESS; });
   return isLegal(*resource, *sampling) ? admit("cuTexObjectCreate") : CUDA_ERROR_INVALID_VALUE;
 }
 

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "fixtures/cubin/contents.h"
 #include "fixtures/probe/capture_layout.h"
 #include "fixtures/verdict/attempts.h"
 #include "reports/render/case_text.h"
@@ -181,24 +182,39 @@ void checkImages(BundleContents& contents, const Report& remade, const Path& fol
   }
 }
 
-void requireNothingPrivateInImages(const Path& folder) {
+/// Triton always writes line information, which names the Python files.
+void keepPrivateTextOutOfImages(BundleContents& contents, const Path& folder) {
   std::error_code absent;
-  for (const auto& entry : fs::directory_iterator(folder / capture::kImages, absent)) {
-    if (!holdsPrivateText(asText(MappedFile(entry.path()).bytes()))) continue;
+  const std::vector<fs::directory_entry> entries(
+      fs::directory_iterator(folder / capture::kImages, absent), fs::directory_iterator());
+  for (const auto& entry : entries) {
+    const std::string image = readFile(entry.path());
+    if (!holdsPrivateText(image)) continue;
+    if (looksLikeCubin(asBytes(image))) {
+      const Bytes hidden = withoutSourcePaths(asBytes(image));
+      writeFileAtomically(entry.path(), asText(hidden), Durability::kUnsynced);
+      contents.hidesPaths = true;
+      if (!holdsPrivateText(asText(hidden))) continue;
+    }
     throw InputError(
-        "the case's machine code holds your home folder or a secret, as debug information or a "
-        "string can, and a bundle is public. Build it without, and run the case again");
+        "the case's code holds your home folder or a secret, as a string can, and a bundle is "
+        "public. Build it without, and run the case again");
   }
 }
 
 void removeWorkingFiles(const Path& folder, bool hasProgram) {
   for (const char* const name :
        {capture::kSteps, capture::kObstacle, capture::kFailedCall, capture::kMismatch,
-        capture::kOwnCheck, capture::kDescribedSteps}) {
+        capture::kOwnCheck, capture::kDescribed, capture::kControl}) {
     fs::remove(folder / name);
   }
+  if (hasProgram) return;
   // Without the steps, nothing says what these files are.
-  if (!hasProgram) fs::remove_all(folder / capture::kData);
+  fs::remove_all(folder / capture::kData);
+  for (const Path& file :
+       std::vector<Path>(fs::directory_iterator(folder), fs::directory_iterator())) {
+    if (matchesFilter("repro.cpp:replay*.h", file.filename().string())) fs::remove(file);
+  }
 }
 
 }  // namespace
@@ -212,7 +228,7 @@ BundleContents makeBundle(const Report& report, const BundleRequest& request, co
   const RunSettings settings = settingsFor(contents.report, request);
   catchInterruptions();
   // Only a plan knows all the files that the probe files use.
-  if (!request.probes.empty())
+  if (!request.probes.empty() && !contents.isOfCapture())
     makePlan({.offline = true, .target = settings.target, .probes = request.probes},
              request.output);
   fs::create_directories(folder);
@@ -227,7 +243,7 @@ BundleContents makeBundle(const Report& report, const BundleRequest& request, co
   } else {
     contents.whyNoProgram = captureOnGpu(contents, settings, folder);
     // Some cases say what they do without being run.
-    if (!contents.rerun && fs::exists(folder / capture::kDescribedSteps) &&
+    if (!contents.rerun && fs::exists(folder / capture::kDescribed) &&
         contents.result().expectation)
       contents.whyNoProgram = writeProgram(contents.report, folder);
     const bool hasNoData =
@@ -237,9 +253,13 @@ BundleContents makeBundle(const Report& report, const BundleRequest& request, co
     }
   }
   if (wasInterrupted()) throw EnvironmentError("it was interrupted, and no bundle was written");
-  requireNothingPrivateInImages(folder);
   checkImages(contents, contents.rerun ? *contents.rerun : offline.report, folder);
-  if (contents.whyNoProgram.empty() && !fs::exists(folder / capture::kDescribedSteps)) {
+  keepPrivateTextOutOfImages(contents, folder);
+  contents.libraryWords = libraryWordsOf(folder);
+  contents.control = readFileIfAny(folder / capture::kControl);
+  addLibrary(request, folder);
+  if (contents.whyNoProgram.empty()) tryProgram(contents, folder, request.device);
+  if (contents.whyNoProgram.empty() && !fs::exists(folder / capture::kDescribed)) {
     const Outcome outcome = *contents.rerun->cases.front().outcome;
     const bool refusalExpected = contents.result().expectation &&
                                  contents.result().expectation->outcome == Outcome::kRefused;
@@ -251,9 +271,7 @@ BundleContents makeBundle(const Report& report, const BundleRequest& request, co
           "bound. The program compares that with the captured output.");
     }
   }
-  contents.libraryWords = libraryWordsOf(folder);
   removeWorkingFiles(folder, contents.whyNoProgram.empty());
-  addLibrary(request, folder);
 
   writeReport(folder / "report.json", contents.report);
   writeFileAtomically(folder / "report.md", renderMarkdown(contents.report), Durability::kUnsynced);

@@ -34,10 +34,17 @@ struct BundleContents {
   std::string whyNoProgram;
   /// See libraryWordsOf.
   std::string libraryWords;
+  /// What the program's --control changes, if it takes that.
+  std::string control;
+  /// How the program did when it was tried, in whole sentences.
+  std::string trial;
+  /// The images have an x for each letter of their sources' folders, and so other hashes.
+  bool hidesPaths = false;
   /// What else is missing, one sentence each.
   std::vector<std::string> lacks;
 
   const CaseResult& result() const { return report.cases.front(); }
+  bool isOfCapture() const { return report.probeOf(result()).has(Trait::kReplaysCapture); }
   /// Whether the case ended otherwise when it was run again.
   bool endedOtherwise() const;
 };
@@ -51,6 +58,10 @@ BundleContents makeBundle(const Report& report, const BundleRequest& request, co
 std::string writeProgram(const Report& run, const Path& folder);
 /// What nvcc needs for that program if it calls one of NVIDIA's libraries, or else nothing.
 std::string libraryWordsOf(const Path& folder);
+
+/// Builds the program as its README says, and runs it if the case could run here. Sets the trial,
+/// or says why there is no program after all.
+void tryProgram(BundleContents& contents, const Path& folder, uint64_t device);
 
 std::string bundleReadme(const BundleContents& contents, const Path& folder);
 

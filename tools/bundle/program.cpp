@@ -6,6 +6,7 @@
 #include "fixtures/probe/capture_layout.h"
 #include "reports/render/escape.h"
 #include "support/target.h"
+#include "support/text.h"
 #include "tools/bundle/bundle.h"
 
 namespace gb10 {
@@ -20,16 +21,13 @@ std::optional<std::string> readMark(const Path& folder, const char* name) {
 struct Described {
   std::string header;
   std::string libraryWords;
-  std::string steps;
 };
 
 std::optional<Described> readDescribed(const Path& folder) {
-  const std::optional<std::string> text = readMark(folder, capture::kDescribedSteps);
+  const std::optional<std::string> text = readMark(folder, capture::kDescribed);
   if (!text) return std::nullopt;
-  const size_t first = text->find('\n');
-  const size_t second = text->find('\n', first + 1);
-  return Described{text->substr(0, first), text->substr(first + 1, second - first - 1),
-                   text->substr(second + 1)};
+  const size_t end = text->find('\n');
+  return Described{text->substr(0, end), text->substr(end + 1)};
 }
 
 /// The steps must hold what decided the case, or the program would pass where the case failed.
@@ -52,6 +50,15 @@ std::string whyStepsFallShort(const CaseResult& result, const Path& folder) {
   return {};
 }
 
+/// With those of the same folder that it includes.
+void addHeader(const Path& folder, const std::string& name) {
+  const std::string text = readFile(dataFolder() / "standalone" / name);
+  writeFileAtomically(folder / name, text, Durability::kUnsynced);
+  for (const std::string& line : split(text, '\n')) {
+    if (line.starts_with("#include \"replay")) addHeader(folder, split(line, '"').at(1));
+  }
+}
+
 }  // namespace
 
 std::string writeProgram(const Report& run, const Path& folder) {
@@ -72,23 +79,17 @@ std::string writeProgram(const Report& run, const Path& folder) {
       "  Case captured;\n"
       "  captured.id = {};\n  captured.computeCapability = {};\n  captured.timeoutSeconds = {};\n"
       "  captured.expectedError = {};\n  captured.expectedStage = {};\n"
-      "  captured.objection = {};\n  captured.cutShort = {};\n"
+      "  captured.objection = {};\n  captured.cutShort = {};\n  captured.hasControl = {};\n"
       "  begin(argc, argv, captured);\n\n{}\n  end();\n}}\n",
       header, cppString(result.id),
       Target::parse(factOf(run.environment, "device", "compute_capability")).sm,
       std::ceil(std::clamp(run.settings.timeoutSeconds, 0.1, 3600.0)),
       cppString(expected.cudaError),
       cppString(expected.cudaError.empty() ? "" : nameOf(expected.stage)),
-      cppString(objects ? result.reason : ""), cutShort,
-      described ? described->steps : readFile(folder / capture::kSteps));
+      cppString(objects ? result.reason : ""), cutShort, exists(folder / capture::kControl),
+      readFile(folder / capture::kSteps));
   writeFileAtomically(folder / "repro.cpp", program, Durability::kUnsynced);
-  const auto addHeader = [&](const std::string& name) {
-    writeFileAtomically(folder / name, readFile(dataFolder() / "standalone" / name),
-                        Durability::kUnsynced);
-  };
-  addHeader("replay.h");
-  if (described) addHeader(header);
-  if (described && !described->libraryWords.empty()) addHeader("replay_library.h");
+  addHeader(folder, header);
   return {};
 }
 

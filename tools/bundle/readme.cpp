@@ -47,7 +47,10 @@ std::string programSection(const BundleContents& contents) {
                      : contents.report.settings.exploratory) {
     text += "**It may launch machine code of another GPU, which can hang the machine.**\n";
   }
-  return text.append(fmt::format(kHowToRun, "")).append(kHowToTryAKernel);
+  text += fmt::format(kHowToRun, "");
+  if (!contents.control.empty())
+    text += fmt::format("`./repro --control` {}, and changes nothing else.\n\n", contents.control);
+  return text.append(kHowToTryAKernel);
 }
 
 /// The user's files lie in the bundle's own folder.
@@ -71,19 +74,27 @@ std::string fileTable(const BundleContents& contents, const Path& folder) {
   row(capture::kProbeFile, "The probe file, cut down to this case, with this folder's paths");
   row(capture::kProbeData, "The data files that it names");
   row(capture::kSources, "The kernels' source, and how to compile it");
-  row(capture::kData, "Inputs, expected output and the captured output, as little-endian bytes");
+  row(capture::kData,
+      "Inputs and expected output, as little-endian bytes. A file named `captured*` has what came "
+      "back");
   row(capture::kReference, "The CPU's result, for output that need not be exact");
   if (const Path library = contents.report.settings.ssmLibrary; library.has_filename()) {
     row(library.filename(), "The conv that was tested. Replace it to try a fix");
   }
+  row("images/wrong.cubin", "The build that shows the fault, from `source/wrong/`");
+  row("images/control.cubin", "The build that `--control` runs");
+  row("images/fill-shared.cubin", "A kernel that fills shared memory before each launch");
   for (const auto& [hash, image] : contents.report.images) {
     const std::string origin =
         image.sourceSha256.empty()
             ? image.source
             : capture::folderOfSource(image.sourceSha256) + '/' + image.source;
     const std::string holds = fmt::format(
-        "{} for {}{}. It has the report's hash", codeCell(origin + ' ' + join(image.options, " ")),
-        codeCell(image.target), image.patchedFrom.empty() ? "" : ", **patched**");
+        "{} for {}{}. {}", codeCell(origin + ' ' + join(image.options, " ")),
+        codeCell(image.target), image.patchedFrom.empty() ? "" : ", **patched**",
+        contents.hidesPaths
+            ? "It had the report's hash before the folders in its line information were blanked"
+            : "It has the report's hash");
     for (const bool isCubin : {true, false}) row(capture::fileOfImage(hash, isCubin), holds);
   }
   return text;
@@ -102,9 +113,12 @@ std::string bundleReadme(const BundleContents& contents, const Path& folder) {
   } else if (contents.rerun) {
     text += "\nIt ended in the same way when it was captured.\n";
   }
-  text += fmt::format("\n## Running it\n\n{}\nWith gb10-cts:\n\n{}\n## Files\n\n{}",
-                      programSection(contents), codeBlock(replayInBundle(contents, folder), 1000),
-                      fileTable(contents, folder));
+  text += "\n## Running it\n\n" + programSection(contents);
+  if (contents.whyNoProgram.empty()) text += '\n' + codeSpan(contents.trial, 600) + '\n';
+  // Its command needs the whole capture.
+  if (!contents.isOfCapture())
+    text += "\nWith gb10-cts:\n\n" + codeBlock(replayInBundle(contents, folder), 1000);
+  text += "\n## Files\n\n" + fileTable(contents, folder);
   if (!contents.lacks.empty()) text += "\n## What this bundle lacks\n\n";
   for (const std::string& lack : contents.lacks) text += fmt::format("- {}\n", lack);
   return text;

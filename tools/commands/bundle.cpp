@@ -22,9 +22,8 @@ class BundleCommand : public Command {
     arguments.number("--device", request_.device, 0, 1023, "The GPU's CUDA ordinal");
     arguments.flag("--exploratory", request_.exploratory,
                    "Launch foreign machine code again if the run did, which can hang the machine");
-    arguments.paths(
-        "--probe", request_.probes,
-        "As the run had it. The case's probe file, kernels and data go into the bundle");
+    arguments.paths("--probe", request_.probes,
+                    "As the run had it. The case's kernels and data go into the bundle");
     arguments.text("--ptxas", request_.ptxas, "FILE", "The run's assembler, if it named one");
     arguments.text("--ssm-library", request_.ssmLibrary, "FILE",
                    "The run's conv library, which goes into the bundle");
@@ -78,11 +77,18 @@ class BundleCommand : public Command {
 
   static void describe(const BundleContents& contents) {
     if (contents.whyNoProgram.empty()) {
-      printTo(stdout, "It has a standalone program; its README.md has the command.\n");
+      printTo(stdout, "It has a standalone program; its README.md has the command.\n{}\n",
+              contents.trial);
     } else {
       printTo(stdout, "It has no standalone program: {}\n", oneLine(contents.whyNoProgram, 600));
     }
     for (const std::string& lack : contents.lacks) printTo(stdout, "It lacks: {}\n", lack);
+    if (contents.isOfCapture() && contents.whyNoProgram.empty()) {
+      printTo(
+          stdout,
+          "It holds the whole of each allocation that the kernel could reach, which may have your "
+          "weights and prompts. Pass it on only if those may be public.\n");
+    }
     if (!contents.rerun) return;
     printTo(stdout, "Run again, the case ended {}: {}.\n",
             contents.endedOtherwise() ? "OTHERWISE than in the report" : "as in the report",

@@ -14,7 +14,7 @@ class NewProbe : public Command {
  public:
   void declare(Arguments& arguments) override {
     arguments.requiredText("SOURCE", request_.source, "PATH",
-                           "A .cu, .ptx, .cubin, .fatbin, .o or .so file, or Triton's cache");
+                           "A .cu, .ptx, .cubin, .fatbin, .o or .so file, or a cache of kernels");
     arguments.requiredText("--kernel", request_.kernel, "NAME", "Its symbol or its C++ name");
     arguments.text("-o,--output", request_.output, "FILE", "The probe file to write");
     arguments.text("--compiler", request_.compiler, "NAME",

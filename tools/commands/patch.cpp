@@ -119,6 +119,11 @@ class PatchCommand : public Command {
     const ContainerPatch result = namingInput([&] {
       if (findImages(file).format == "ptx")
         throw InputError("not a cubin but PTX. Edit its .target line instead");
+      if (withoutCupysHash(file).size() < file.size()) {
+        throw InputError(
+            "it is from CuPy's cache, whose hash a patch would spoil. To get its cubin out, use "
+            "gb10-cts inspect --extract");
+      }
       if (hasEdits() || steps_.smByteOnly) {
         throw InputError(
             "not a cubin, so it takes --to alone. To get its cubins out, use gb10-cts inspect "

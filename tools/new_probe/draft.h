@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "fixtures/cubin/cubin.h"
-#include "support/files.h"
+#include "fixtures/toolchain/triton_record.h"
 
 namespace gb10::starter {
 
@@ -25,8 +25,8 @@ std::string_view typeNamed(std::string_view name);
 
 /// From a cubin that was built with -G. Nothing if it does not describe the kernel.
 std::optional<Draft> argumentsFromDebugInformation(ByteView cubin, const KernelInfo& kernel);
-/// From the .ttir file that Triton keeps beside the image, without the arguments that it hides.
-std::optional<Draft> argumentsFromTriton(const Path& image, size_t count);
+/// Without the arguments that Triton hides.
+std::optional<Draft> argumentsFromTriton(const TritonRecord& triton, size_t count);
 /// From the types in a C++ symbol, and else from the sizes of the first `count` parameters.
 Draft argumentsFromSymbol(const KernelInfo& kernel, size_t count);
 

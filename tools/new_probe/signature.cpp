@@ -10,23 +10,6 @@
 namespace gb10::starter {
 namespace {
 
-/// The items between the parenthesis at `open` and the one that closes it.
-std::vector<std::string> itemsOfList(std::string_view text, size_t open) {
-  std::vector<std::string> items(1);
-  for (int depth = 0; const char letter : text.substr(open + 1)) {
-    if (contains("(<{[", {&letter, 1})) ++depth;
-    if (contains(")>}]", {&letter, 1}) && --depth < 0) break;
-    if (letter == ',' && depth == 0) {
-      items.emplace_back();
-    } else {
-      items.back() += letter;
-    }
-  }
-  for (std::string& item : items) item = trimmed(item);
-  std::erase(items, "");
-  return items;
-}
-
 std::vector<std::string> typesInSymbol(const std::string& symbol) {
   const std::string text = demangled(symbol);
   for (size_t depth = 0, at = text.size(); text.ends_with(')') && at-- > 0;) {
@@ -59,19 +42,13 @@ Draft argumentsFromSymbol(const KernelInfo& kernel, size_t count) {
   return arguments;
 }
 
-std::optional<Draft> argumentsFromTriton(const Path& image, size_t count) {
-  const std::string text = readFileIfAny(Path(image).replace_extension(".ttir"));
-  const size_t open = text.find('(', text.find("tt.func public @"));
-  if (open == text.npos) return std::nullopt;
+std::optional<Draft> argumentsFromTriton(const TritonRecord& triton, size_t count) {
   Draft arguments = Draft::array();
-  // Such as: %x_ptr: !tt.ptr<f32> {tt.divisibility = 16 : i32} loc("x_ptr")
-  for (const std::string& item : itemsOfList(text, open)) {
-    const std::vector<std::string> words = split(item, ' ');
-    if (words.size() < 2) return std::nullopt;
-    std::string name = words[0].substr(1, words[0].size() - 2);
+  for (const TritonRecord::Argument& argument : triton.arguments) {
+    std::string name = argument.name;
     if (!probe_file::isIdentifier(name) || name == "i")
       name = fmt::format("arg{}", arguments.size());
-    const std::string& type = words[1];
+    const std::string& type = argument.type;
     if (type.starts_with("!tt.tensordesc")) {
       arguments.push_back(tensorMapDraft(name));
     } else if (type.starts_with("!tt.ptr<")) {

@@ -62,7 +62,7 @@ Draft argumentsOf(const Built& built, const KernelInfo& kernel) {
   std::optional<Draft> arguments;
   if (const auto& triton = built.program.triton) {
     count -= std::min(count, triton->scratch.size());
-    arguments = argumentsFromTriton(built.program.source, count);
+    arguments = argumentsFromTriton(*triton, count);
   } else if (looksLikeCubin(built.image)) {
     arguments = argumentsFromDebugInformation(built.image, kernel);
   }

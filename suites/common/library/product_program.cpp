@@ -3,18 +3,20 @@
 #include <fmt/core.h>
 
 #include "fixtures/probe/capture.h"
+#include "fixtures/probe/script.h"
 #include "suites/common/library/cublas_names.h"
 #include "suites/common/library/device_product.h"
 
 namespace gb10 {
+namespace {
 
-void describeProgram(Case& test, const product::ExactProduct& product) {
-  std::string steps = "  Product product;\n";
+void writeProduct(Script& script, const product::ExactProduct& product) {
+  script.add("Product product;");
   const auto set = [&](std::string_view field, const auto& value) {
-    steps += fmt::format("  product.{} = {};\n", field, value);
+    script.add(fmt::format("product.{} = {};", field, value));
   };
-  const auto bytesOf = [&](std::string_view name, const product::Stored& stored) {
-    return fmt::format("repeated({}, {})", bundledData(test, name, stored.period), stored.bytes);
+  const auto bytesOf = [&](const char* name, const product::Stored& stored) {
+    return fmt::format("repeated({}, {})", script.data(stored.period, name), stored.bytes);
   };
   set("computeType", cublas::computeTypeOf(product.type).name);
   set("scalarType", cublas::dataTypeOf(cublas::scalarTypeOf(product.type)).name);
@@ -38,7 +40,14 @@ void describeProgram(Case& test, const product::ExactProduct& product) {
   }
   if (product.scalesOfA.bytes > 0) set("scaleMode", cublas::scaleModeOf(product.type.scaling).name);
   set("elementBytes", product.d.type.bytes());
-  Capture(test).describeProgram("replay_product.h", steps + "  multiply(product);\n", "-lcublasLt");
+  script.add("multiply(product);");
+}
+
+}  // namespace
+
+void describeProgram(Case& test, const product::ExactProduct& product) {
+  Capture(test).describeProgram(
+      "replay_product.h", [&](Script& script) { writeProduct(script, product); }, "-lcublasLt");
 }
 
 }  // namespace gb10

@@ -5,8 +5,6 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include "fixtures/probe/capture.h"
-#include "fixtures/probe/capture_layout.h"
 #include "fixtures/toolchain/toolkit.h"
 #include "support/error.h"
 #include "support/memo.h"
@@ -61,12 +59,6 @@ void* VendorLibrary::entry(const char* function) const {
   void* const found = dlsym(library_.handle, function);
   if (found == nullptr) throw EnvironmentError(fmt::format("{} lacks {}", kind_.file, function));
   return found;
-}
-
-std::string bundledData(Case& test, std::string_view name, ByteView bytes) {
-  const std::string file = fmt::format("{}/{}.bin", capture::kData, name);
-  Capture(test).attach(file, asText(bytes));
-  return fmt::format("file(\"{}\")", file);
 }
 
 }  // namespace gb10

@@ -60,7 +60,4 @@ class VendorLibrary {
   std::string name_;
 };
 
-/// Puts data in the case's bundle, and gives the expression by which its program reads it.
-std::string bundledData(Case& test, std::string_view name, ByteView bytes);
-
 }  // namespace gb10

@@ -4,6 +4,7 @@
 
 #include "fixtures/probe/capture.h"
 #include "fixtures/probe/capture_layout.h"
+#include "fixtures/probe/script.h"
 #include "reports/render/escape.h"
 #include "suites/common/units/example.h"
 #include "suites/common/units/vote.h"
@@ -24,33 +25,38 @@ std::vector<uint32_t> expectedResults(Launcher& launcher, const Drawn& drawn) {
   return {};
 }
 
+void writeVote(Script& script, Launcher& launcher, const Drawn& drawn,
+               const std::vector<uint32_t>& expected) {
+  const auto fileOf = [&](const std::vector<uint32_t>& words, const char* role) {
+    return words.empty() ? "nullptr" : script.file(Case::bytesOf(words), role);
+  };
+  const Exercise& exercise = *drawn.exercise;
+  script.add(fmt::format(
+      "takeVote({{{}, {}, {},\n            /*which*/ {}, /*threads*/ {}, /*sets*/ {}, "
+      "/*operand words*/ {}, /*result words*/ {},\n            {}, {}}});",
+      cppString(exercise.name),
+      cppString(capture::fileOfImage(launcher.kernelOf(exercise).image->info.sha256, true)),
+      cppString(exercise.kernel), exercise.which, exercise.threads, exercise.sets,
+      wordsOf(exercise.operands), wordsOf(exercise.results),
+      fileOf(drawn.operands.words, "operands"), fileOf(expected, "expected")));
+}
+
 }  // namespace
 
 void describeProgram(Case& test, Launcher& launcher, const std::vector<const Drawn*>& shown) {
   const Capture bundle(test);
   bundle.attach("units_job.h", readFile(dataFolder() / "kernels/units/units_job.h"));
-  std::string steps;
-  for (size_t number = 0; const Drawn* const drawn : shown) {
-    const auto attach = [&](std::string_view what, const std::vector<uint32_t>& words) {
-      if (words.empty()) return std::string("nullptr");
-      const std::string name = fmt::format("{}/{}-{}.bin", capture::kData, what, number);
-      bundle.attach(name, asText(Case::bytesOf(words)));
-      return cppString(name);
-    };
-    std::vector<uint32_t> expected;
-    bundle.leaveOut([&] { expected = expectedResults(launcher, *drawn); });
-    const Exercise& exercise = *drawn->exercise;
-    steps += fmt::format(
-        "  takeVote({{{}, {}, {},\n            /*which*/ {}, /*threads*/ {}, /*sets*/ {}, "
-        "/*operand words*/ {}, /*result words*/ {},\n            {}, {}}});\n",
-        cppString(exercise.name),
-        cppString(capture::fileOfImage(launcher.kernelOf(exercise).image->info.sha256, true)),
-        cppString(exercise.kernel), exercise.which, exercise.threads, exercise.sets,
-        wordsOf(exercise.operands), wordsOf(exercise.results),
-        attach("operands", drawn->operands.words), attach("expected", expected));
-    ++number;
-  }
-  bundle.describeProgram("replay_units.h", steps);
+  std::vector<std::vector<uint32_t>> expected;
+  bundle.leaveOut([&] {
+    for (const Drawn* const drawn : shown) {
+      launcher.kernelOf(*drawn->exercise);
+      expected.push_back(expectedResults(launcher, *drawn));
+    }
+  });
+  bundle.describeProgram("replay_units.h", [&](Script& script) {
+    for (size_t index = 0; index < shown.size(); ++index)
+      writeVote(script, launcher, *shown[index], expected[index]);
+  });
 }
 
 }  // namespace gb10::units

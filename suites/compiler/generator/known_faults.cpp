@@ -14,14 +14,9 @@ KnownFault readFault(const std::string& id, const JsonReader& json) {
   KnownFault fault{id, json.textOr("route", "ptxas")};
   fault.isSteppedAround = json.booleanOr("step_around", false);
   const std::vector<std::string> lines = split(json.at("example").text(), ';');
-  std::vector<std::vector<std::string>> triggers;
-  for (const JsonReader& patterns : json.at("triggers").items()) {
-    if (triggers.emplace_back(patterns.texts()).empty()) patterns.fail("it would take any program");
-  }
+  fault.triggers = readTriggers(json);
   try {
     fault.example = readListing(lines);
-    for (const auto& patterns : triggers)
-      fault.triggers.emplace_back(patterns.begin(), patterns.end());
   } catch (const InputError& error) {
     json.fail(error.what());
   }
@@ -44,7 +39,7 @@ Program steppingAround(const std::vector<KnownFault>& faults, Program program) {
   for (const KnownFault& fault : faults) {
     if (!fault.isSteppedAround) continue;
     forEachStatement(program.statements, [&](const Statement& statement) {
-      if (fault.triggers.at(0).at(0).matches(program, statement, std::nullopt))
+      if (matches(fault.triggers.at(0).at(0), program, statement, std::nullopt))
         ids.insert(statement.id);
     });
   }

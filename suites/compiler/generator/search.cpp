@@ -160,10 +160,6 @@ class Search {
 
 }  // namespace
 
-std::string_view nameOf(Suspect suspect) {
-  return std::array{"compiler", "chip_or_model", "not_repeatable"}.at(static_cast<size_t>(suspect));
-}
-
 SearchResult search(Tester& tester, const Route& route, const SearchPlan& plan,
                     const std::vector<KnownFault>& known) {
   return Search(tester, route, plan, known).run();

@@ -5,14 +5,11 @@
 
 #include <functional>
 
+#include "reports/result.h"
 #include "suites/compiler/generator/known_faults.h"
 #include "suites/compiler/generator/tester.h"
 
 namespace gb10::compiler {
-
-enum class Suspect { kCompiler, kChipOrModel, kNotRepeatable };
-/// "compiler", "chip_or_model" or "not_repeatable".
-std::string_view nameOf(Suspect suspect);
 
 /// Programs that go wrong in one way.
 struct Find {

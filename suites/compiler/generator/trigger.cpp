@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include <fmt/core.h>
-
 #include "suites/compiler/generator/interpreter.h"
-#include "support/error.h"
 #include "support/text.h"
 
 namespace gb10::compiler {
@@ -27,42 +24,12 @@ bool assign(std::span<const Statements> candidates, Statements& chosen) {
 
 }  // namespace
 
-StatementPattern::StatementPattern(std::string_view text) {
-  const std::vector<std::string> words = split(text, ' ');
-  if (words.empty()) throw InputError("a pattern is empty");
-  needsGuard_ = words.front().starts_with('@');
-  names_ = words.front().substr(needsGuard_ ? 1 : 0);
-  std::ranges::transform(std::span(words).subspan(1), std::back_inserter(conditions_),
-                         readCondition);
-}
-
-StatementPattern::Condition StatementPattern::readCondition(const std::string& text) {
-  using Test = Condition::Test;
-  const size_t sign = text.find_first_of("=>");
-  const size_t operand = std::string_view("abce").find(text.front());
-  if (sign == std::string::npos || text[sign + 1] != '=' || operand == std::string_view::npos ||
-      (sign > 1 && text[1] != '&')) {
-    throw InputError(fmt::format("'{}' is no condition such as a==least or b&255>=32", text));
-  }
-  Condition condition{operand};
-  if (sign > 1) condition.mask = parseNumber(text, text.substr(2, sign - 2), 0, UINT64_MAX);
-  const std::string value = text.substr(sign + 2);
-  condition.test = text[sign] == '>'     ? Test::kAtLeast
-                   : value == "least"    ? Test::kIsLeast
-                   : value == "constant" ? Test::kIsConstant
-                                         : Test::kEquals;
-  if (text[sign] == '=' && value.size() == 1 && contains("abce", value)) {
-    return {operand, condition.mask, Test::kEqualsOperand, std::string_view("abce").find(value)};
-  }
-  if (condition.test <= Test::kEquals) condition.value = parseNumber(text, value, 0, UINT64_MAX);
-  return condition;
-}
-
-bool StatementPattern::matches(const Program& program, const Statement& statement,
-                               std::optional<unsigned> thread) const {
-  if (!matchesFilter(names_, statement.name())) return false;
-  if (needsGuard_ && statement.guard == kNoRegister) return false;
-  if (conditions_.empty()) return true;
+bool matches(const StatementPattern& pattern, const Program& program, const Statement& statement,
+             std::optional<unsigned> thread) {
+  using Condition = StatementPattern::Condition;
+  if (!matchesFilter(pattern.names, statement.name())) return false;
+  if (pattern.needsGuard && statement.guard == kNoRegister) return false;
+  if (pattern.conditions.empty()) return true;
   const std::vector<Execution> executions = executionsOf(program, statement);
   const auto holds = [&](const Execution& execution, const Condition& condition) {
     if (condition.operand >= statement.operands.size()) return false;
@@ -81,7 +48,7 @@ bool StatementPattern::matches(const Program& program, const Statement& statemen
   };
   return std::ranges::any_of(executions, [&](const Execution& execution) {
     return execution.thread == thread.value_or(execution.thread) &&
-           std::ranges::all_of(conditions_, [&](const Condition& condition) {
+           std::ranges::all_of(pattern.conditions, [&](const Condition& condition) {
              return holds(execution, condition);
            });
   });
@@ -96,8 +63,8 @@ std::optional<int> findTrigger(const Trigger& trigger, const Program& program, u
   std::vector<Statements> candidates(trigger.size());
   forEachStatement(program.statements, [&](const Statement& statement) {
     for (size_t index = 0; index < trigger.size(); ++index) {
-      if (trigger[index].matches(program, statement,
-                                 crossesLanes ? std::nullopt : std::optional(thread)))
+      if (matches(trigger[index], program, statement,
+                  crossesLanes ? std::nullopt : std::optional(thread)))
         candidates[index].push_back(&statement);
     }
   });

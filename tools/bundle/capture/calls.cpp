@@ -1,4 +1,4 @@
-// The driver calls that a standalone program can make again, each with the statement that does it.
+// The driver calls that a standalone program can make again.
 
 #include <algorithm>
 #include <cstring>
@@ -6,7 +6,6 @@
 
 #include <fmt/format.h>
 
-#include "reports/render/escape.h"
 #include "tools/bundle/capture/recorder.h"
 
 namespace gb10 {
@@ -16,34 +15,6 @@ namespace {
 constexpr std::string_view kHarmlessPrefixes[] = {
     "cuGetError",  "cuDeviceGet", "cuDeviceTotalMem", "cuDriverGetVersion", "cuFuncGet",
     "cuOccupancy", "cuCtxGet",    "cuMemGet",         "cuModuleUnload",     "cuStreamDestroy"};
-
-std::string functionAttributeName(CUfunction_attribute attribute) {
-  switch (attribute) {
-    case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
-      return "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES";
-    case CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED:
-      return "CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED";
-    default: return fmt::format("CUfunction_attribute({})", static_cast<int>(attribute));
-  }
-}
-
-std::string launchAttribute(const CUlaunchAttribute& attribute, Script& script) {
-  const CUlaunchAttributeValue& value = attribute.value;
-  switch (attribute.id) {
-    case CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION:
-      return fmt::format("cluster({}, {}, {})", value.clusterDim.x, value.clusterDim.y,
-                         value.clusterDim.z);
-    case CU_LAUNCH_ATTRIBUTE_COOPERATIVE:
-      return fmt::format("flag(CU_LAUNCH_ATTRIBUTE_COOPERATIVE, {})", value.cooperative);
-    case CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION:
-      return fmt::format("flag(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, {})",
-                         value.programmaticStreamSerializationAllowed);
-    default:
-      script.giveUp(
-          fmt::format("the case uses launch attribute {}", static_cast<int>(attribute.id)));
-      return {};
-  }
-}
 
 /// The driver's own entry point behind each of the functions below.
 template <auto& Wrapper>
@@ -55,25 +26,21 @@ struct RecordedCalls {
   static Recorder& recorder() { return *Recorder::installed; }
   static Script& script() { return *recorder().script_; }
 
-  /// Writes the statement that `describe` gives, and then makes the call.
+  /// Has `describe` write the statement, and then makes the call.
   template <auto& Wrapper, class Describe, class... Arguments>
   static CUresult record(Describe describe, Arguments... arguments) {
     if (!recorder().script_) return real<Wrapper>(arguments...);
-    if (script().isOpen()) recorder().addCall(describe());
+    if (script().isOpen()) describe();
     const CUresult result = real<Wrapper>(arguments...);
     if (result != CUDA_SUCCESS) script().endAt(errorName(result));
     return result;
   }
 
-  /// For a call that fills a new variable, whose name `describe` is given.
+  /// For a call that fills a new variable, whose name `describe` gives.
   template <auto& Wrapper, class Describe, class Handle, class... Arguments>
-  static CUresult create(const char* type, const char* kind, Describe describe, Handle* handle,
-                         Arguments... arguments) {
+  static CUresult create(Describe describe, Handle* handle, Arguments... arguments) {
     std::string name;
-    const auto declare = [&] {
-      name = script().newName(kind);
-      return fmt::format("{} {};\n  CHECK({});", type, name, describe(name));
-    };
+    const auto declare = [&] { name = describe(); };
     const CUresult result = record<Wrapper>(declare, handle, arguments...);
     if (name.empty() || result != CUDA_SUCCESS) return result;
     if constexpr (std::is_same_v<Handle, CUtensorMap>) {
@@ -104,56 +71,46 @@ struct RecordedCalls {
   static CUresult loadModule(CUmodule* module, const void* image, unsigned count,
                              CUjit_option* options, void** values) {
     requireNoEarlierFailure();
-    const auto describe = [&](const std::string& name) {
-      const std::string bytes = script().newName("image");
-      script().add(fmt::format("const Data {} = file(\"{}\");", bytes, imageFile(image)));
-      return fmt::format("cuModuleLoadDataEx(&{}, {}.bytes.c_str(), 0, nullptr, nullptr)", name,
-                         bytes);
-    };
-    return create<loadModule>("CUmodule", "module", describe, module, image, count, options,
-                              values);
+    const auto describe = [&] { return script().loadModule('"' + imageFile(image) + '"'); };
+    return create<loadModule>(describe, module, image, count, options, values);
   }
 
   static CUresult getFunction(CUfunction* function, CUmodule module, const char* symbol) {
-    const auto describe = [&](const std::string& name) {
-      return fmt::format("cuModuleGetFunction(&{}, {}, {})", name, script().handle(module),
-                         cppString(symbol));
-    };
-    return create<getFunction>("CUfunction", "kernel", describe, function, module, symbol);
+    const auto describe = [&] { return script().findKernel(script().handle(module), symbol); };
+    return create<getFunction>(describe, function, module, symbol);
   }
 
   static CUresult allocate(CUdeviceptr* address, size_t bytes) {
-    const auto describe = [&](const std::string& name) {
-      return fmt::format("cuMemAlloc(&{}, {})", name, bytes);
-    };
-    return create<allocate>("CUdeviceptr", "memory", describe, address, bytes);
+    return create<allocate>([&] { return script().allocate(bytes); }, address, bytes);
   }
 
   static CUresult release(CUdeviceptr address) {
-    return record<release>(
-        [&] { return fmt::format("CHECK(cuMemFree({}));", script().address(address)); }, address);
+    const auto describe = [&] {
+      script().addCall(fmt::format("CHECK(cuMemFree({}));", script().address(address)));
+    };
+    return record<release>(describe, address);
   }
 
   static CUresult fill(CUdeviceptr address, unsigned word, size_t count) {
     const auto describe = [&] {
-      return fmt::format("CHECK(cuMemsetD32({}, {:#x}, {}));", script().address(address), word,
-                         count);
+      script().addCall(fmt::format("CHECK(cuMemsetD32({}, {:#x}, {}));", script().address(address),
+                                   word, count));
     };
     return record<fill>(describe, address, word, count);
   }
 
   static CUresult upload(CUdeviceptr address, const void* source, size_t bytes) {
     const auto describe = [&] {
-      return fmt::format("upload({}, {});", script().address(address),
-                         script().data({static_cast<const uint8_t*>(source), bytes}, "input"));
+      script().upload(script().address(address),
+                      script().data({static_cast<const uint8_t*>(source), bytes}, "input"));
     };
     return record<upload>(describe, address, source, bytes);
   }
 
   static CUresult copy(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
     const auto describe = [&] {
-      return fmt::format("CHECK(cuMemcpyDtoD({}, {}, {}));", script().address(to),
-                         script().address(from), bytes);
+      script().addCall(fmt::format("CHECK(cuMemcpyDtoD({}, {}, {}));", script().address(to),
+                                   script().address(from), bytes));
     };
     return record<copy>(describe, to, from, bytes);
   }
@@ -164,7 +121,7 @@ struct RecordedCalls {
     if (result == CUDA_SUCCESS) {
       recorder().downloaded(address, {static_cast<const uint8_t*>(destination), bytes});
     } else {
-      recorder().addCall(fmt::format("download({}, {});", script().address(address), bytes));
+      script().download(script().address(address), bytes);
       script().endAt(errorName(result));
     }
     return result;
@@ -173,8 +130,7 @@ struct RecordedCalls {
   static CUresult setAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
     requireNoEarlierFailure();
     const auto describe = [&] {
-      return fmt::format("CHECK(cuFuncSetAttribute({}, {}, {}));", script().handle(function),
-                         functionAttributeName(attribute), value);
+      script().setAttribute(script().handle(function), attribute, value);
     };
     return record<setAttribute>(describe, function, attribute, value);
   }
@@ -187,33 +143,26 @@ struct RecordedCalls {
       const auto given = std::exchange(recorder().arguments_, std::nullopt);
       if (!given) script().giveUp("the case launches a kernel by its own means");
       std::vector<std::string> arguments;
-      for (const Argument& argument : given.value_or(std::vector<Argument>())) {
+      for (const Argument& argument : given.value_or(std::vector<Argument>()))
         arguments.push_back(script().data(argument.bytes, "argument"));
-      }
-      std::vector<std::string> attributes;
-      for (const CUlaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) {
-        attributes.push_back(launchAttribute(attribute, script()));
-      }
-      return fmt::format(
-          "launch({}, /*grid*/ {{{}, {}, {}}}, /*block*/ {{{}, {}, {}}}, /*shared*/ {}, {},\n"
-          "         {{{}}}, {{{}}});",
-          script().handle(function), config->gridDimX, config->gridDimY, config->gridDimZ,
-          config->blockDimX, config->blockDimY, config->blockDimZ, config->sharedMemBytes,
-          script().handle(config->hStream), fmt::join(attributes, ", "),
-          fmt::join(arguments, ", "));
+      script().launch(script().handle(function), *config, script().handle(config->hStream),
+                      arguments);
     };
     return record<launch>(describe, config, function, pointers, extra);
   }
 
   static CUresult synchronize() {
-    return record<synchronize>([] { return "CHECK(cuCtxSynchronize());"; });
+    return record<synchronize>([] { script().synchronize(); });
   }
 
   static CUresult createStream(CUstream* stream, unsigned flags) {
-    const auto describe = [&](const std::string& name) {
-      return fmt::format("cuStreamCreate(&{}, {})", name, flags);
+    const auto describe = [&] {
+      const std::string name = script().newName("stream");
+      script().addCall(
+          fmt::format("CUstream {0};\n  CHECK(cuStreamCreate(&{0}, {1}));", name, flags));
+      return name;
     };
-    return create<createStream>("CUstream", "stream", describe, stream, flags);
+    return create<createStream>(describe, stream, flags);
   }
 
   static CUresult encodeTiled(CUtensorMap* map, CUtensorMapDataType type, cuuint32_t rank,
@@ -222,24 +171,23 @@ struct RecordedCalls {
                               CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
                               CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill outside) {
     requireNoEarlierFailure();
-    const auto describe = [&](const std::string& name) {
-      return fmt::format(
-          "cuTensorMapEncodeTiled(\n      &{}, CUtensorMapDataType({}), {}, "
-          "reinterpret_cast<void*>({}),\n"
-          "      Sizes{{{}}}.data(), Sizes{{{}}}.data(), Counts{{{}}}.data(), "
-          "Counts{{{}}}.data(),\n"
-          "      CUtensorMapInterleave({}), CUtensorMapSwizzle({}), CUtensorMapL2promotion({}),\n"
-          "      CUtensorMapFloatOOBfill({}))",
-          name, static_cast<int>(type), rank,
-          script().address(reinterpret_cast<CUdeviceptr>(address)),
-          fmt::join(sizes, sizes + rank, ", "),
-          fmt::join(strides, strides + std::max(rank, 1u) - 1, ", "),
-          fmt::join(box, box + rank, ", "), fmt::join(steps, steps + rank, ", "),
-          static_cast<int>(interleave), static_cast<int>(swizzle), static_cast<int>(promotion),
-          static_cast<int>(outside));
+    const auto describe = [&] {
+      MapRequest request{.type = type,
+                         .rank = rank,
+                         .interleave = interleave,
+                         .swizzle = swizzle,
+                         .nanFill = outside != CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE};
+      for (size_t index = 0; index < std::min<size_t>(rank, request.box.size()); ++index) {
+        request.extent[index] = sizes[index];
+        request.stride[index] = index > 0 ? strides[index - 1] : 0;
+        request.box[index] = box[index];
+        request.step[index] = steps[index];
+      }
+      return script().encode(request, script().address(reinterpret_cast<CUdeviceptr>(address)),
+                             promotion);
     };
-    return create<encodeTiled>("CUtensorMap", "map", describe, map, type, rank, address, sizes,
-                               strides, box, steps, interleave, swizzle, promotion, outside);
+    return create<encodeTiled>(describe, map, type, rank, address, sizes, strides, box, steps,
+                               interleave, swizzle, promotion, outside);
   }
 
   /// The second parameter only has the compiler check the wrapper's type.

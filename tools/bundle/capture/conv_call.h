@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fixtures/conv/conv_tap.h"
-#include "tools/bundle/capture/script.h"
+#include "fixtures/probe/script.h"
 
 namespace gb10 {
 

@@ -24,10 +24,14 @@ void Recorder::caseBegins(const Trial& /*trial*/) { script_.emplace(folder_); }
 
 void Recorder::enters(Stage stage) {
   // A library that opens the driver itself goes past the tap.
-  if (awaitsLaunch_ && stage != Stage::kLaunch)
+  if (script_ && awaitsLaunch_ && stage != Stage::kLaunch)
     script_->giveUp("a library launches the case's kernels");
   awaitsLaunch_ = stage == Stage::kLaunch;
-  stage_ = stage;
+  if (script_) script_->enter(stage);
+}
+
+void Recorder::pausesCapture(bool isPaused) {
+  if ((isPaused ? pauses_++ : --pauses_) == 0) std::swap(script_, pausedScript_);
 }
 
 void Recorder::compiles(const Build& build, Target target) { saveSources(folder_, build, target); }
@@ -36,9 +40,9 @@ void Recorder::attaches(std::string_view name, std::string_view text) {
   saveInside(folder_, name, text);
 }
 
-void Recorder::describesProgram(std::string_view steps, std::string_view obstacle) {
-  script_->giveUp(obstacle);
-  if (!steps.empty()) script_->mark(capture::kDescribedSteps, steps);
+void Recorder::describesProgram(const std::function<void(Script&)>& write) {
+  outputs_.clear();
+  write(script_.emplace(folder_));
 }
 
 void Recorder::uses(const Image& image) {
@@ -48,6 +52,7 @@ void Recorder::uses(const Image& image) {
 }
 
 void Recorder::allocated(const GuardedBuffer& buffer) {
+  if (!script_) return;
   const std::string name = script_->newName("buffer");
   script_->add(fmt::format("const CUdeviceptr {} = {};  // {} bytes", name,
                            script_->address(buffer.address()), buffer.size()));
@@ -55,18 +60,11 @@ void Recorder::allocated(const GuardedBuffer& buffer) {
   buffers_.emplace_back(buffer.address(), buffer.address() + buffer.size());
 }
 
-void Recorder::addCall(const std::string& statement) {
-  if (std::exchange(writtenStage_, stage_) != stage_) {
-    script_->add(fmt::format("stage = \"{}\";", nameOf(stage_)));
-  }
-  script_->add(statement);
-}
-
 CUresult Recorder::callConv(const UserConvCall& call) {
   std::optional<Script>& script = installed->script_;
   if (!script) return call.make();
   installed->awaitsLaunch_ = false;
-  if (script->isOpen()) installed->addCall(convStatement(call, *script));
+  if (script->isOpen()) script->addCall(convStatement(call, *script));
   const CUresult result = call.make();
   if (result != CUDA_SUCCESS) script->endAt(errorName(result));
   return result;
@@ -80,14 +78,12 @@ bool Recorder::isGuardBand(CUdeviceptr address, size_t bytes) const {
 
 void Recorder::downloaded(CUdeviceptr address, ByteView bytes) {
   if (isGuardBand(address, bytes.size())) {
-    addCall(fmt::format("expectUntouched({}, {}, {:#x});", script_->address(address), bytes.size(),
-                        kPoison));
+    script_->addCall(fmt::format("expectUntouched({}, {}, {:#x});", script_->address(address),
+                                 bytes.size(), kPoison));
     if (findOverwritten(bytes, address)) script_->mark(capture::kMismatch);
     return;
   }
-  const std::string name = script_->newName("output");
-  addCall(fmt::format("const Data {} = download({}, {});", name, script_->address(address),
-                      bytes.size()));
+  const std::string name = script_->download(script_->address(address), bytes.size());
   const std::string captured = script_->data(bytes, "captured");
   if (script_->isOpen())
     outputs_.push_back({name, bytes.data(), {bytes.begin(), bytes.end()}, captured});
@@ -95,7 +91,7 @@ void Recorder::downloaded(CUdeviceptr address, ByteView bytes) {
 
 void Recorder::compares(std::string_view what, ByteView actual, ByteView expected,
                         size_t elementBytes) {
-  if (actual.empty() || actual.size() != expected.size()) return;
+  if (!script_ || actual.empty() || actual.size() != expected.size()) return;
   // Equal bytes do not say which output is meant, since two may both be poison. The place does.
   for (auto output = outputs_.rbegin(); output != outputs_.rend(); ++output) {
     const size_t offset =

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "fixtures/probe/case_listener.h"
+#include "fixtures/probe/script.h"
 #include "tools/bundle/capture/conv_call.h"
-#include "tools/bundle/capture/script.h"
 
 namespace gb10 {
 
@@ -17,10 +17,10 @@ class Recorder final : public CaseListener {
 
   void caseBegins(const Trial& trial) override;
   void enters(Stage stage) override;
-  void pausesCapture(bool /*isPaused*/) override { std::swap(script_, pausedScript_); }
+  void pausesCapture(bool isPaused) override;
   void compiles(const Build& build, Target target) override;
   void attaches(std::string_view name, std::string_view text) override;
-  void describesProgram(std::string_view steps, std::string_view obstacle) override;
+  void describesProgram(const std::function<void(Script&)>& write) override;
   void uses(const Image& image) override;
   void allocated(const GuardedBuffer& buffer) override;
   void launches(const std::vector<Argument>& arguments) override { arguments_ = arguments; }
@@ -44,7 +44,6 @@ class Recorder final : public CaseListener {
   explicit Recorder(Path folder) : folder_(std::move(folder)) {}
   static void* intercept(const char* name, void* entry);
   static CUresult callConv(const UserConvCall& call);
-  void addCall(const std::string& statement);
   void downloaded(CUdeviceptr address, ByteView bytes);
   bool isGuardBand(CUdeviceptr address, size_t bytes) const;
 
@@ -55,8 +54,7 @@ class Recorder final : public CaseListener {
   /// Exists while a case runs.
   std::optional<Script> script_;
   std::optional<Script> pausedScript_;
-  Stage stage_ = Stage::kLoad;
-  Stage writtenStage_ = Stage::kLoad;
+  int pauses_ = 0;
   bool awaitsLaunch_ = false;
   std::optional<std::vector<Argument>> arguments_;
   /// Each image's bytes and file.

@@ -29,7 +29,6 @@ class Memory {
   static constexpr size_t kGuard = 1024;
   /// Some drivers let a small tensor's copies fault unless 128 KiB follow its start.
   static constexpr size_t kRoom = 132 << 10;
-  static constexpr uint32_t kPoison = 0x7FA57FA5;
 
   size_t size_;
   CUdeviceptr base_ = 0;

@@ -1,4 +1,5 @@
-// What the repro.cpp of a probe file's case needs besides replay.h: its buffers and their checks.
+// What the repro.cpp of a probe file's case needs besides replay_user.h: its buffers and their
+// checks.
 #pragma once
 
 #include <algorithm>
@@ -6,7 +7,7 @@
 #include <map>
 #include <optional>
 
-#include "replay.h"
+#include "replay_user.h"
 
 namespace replay {
 
@@ -36,9 +37,8 @@ inline const std::map<std::string, Type> kTypes = {
     {"e4m3", {1, 4, 3}}, {"e5m2", {1, 5, 2}}, {"f16", {2, 5, 10}}, {"bf16", {2, 8, 7}},
     {"f32", {4, 8, 23}}, {"f64", {8, 11, 52}}};
 
-/// Outputs and the memory around buffers start as this word, which is a NaN.
-constexpr uint32_t kPoison = 0x7FA57FA5;
 constexpr const char kFromReference[] = "the reference kernel";
+constexpr const char kFinite[] = "any finite values";
 
 struct Buffer {
   const char* name;
@@ -46,7 +46,7 @@ struct Buffer {
   size_t count;
   /// A file, or null for poison.
   const char* fill;
-  /// A file, kFromReference, or null where anything will do.
+  /// A file, kFromReference, kFinite, or null where anything will do.
   const char* expected;
   /// A float may be off by absolute + relative * |expected|.
   double absolute;
@@ -69,35 +69,30 @@ inline Data poison(size_t size) {
   return data;
 }
 
-inline Data fromHex(const std::string& digits) {
-  Data data;
-  for (size_t at = 0; at < digits.size(); at += 2)
-    data.bytes += char(std::stoi(digits.substr(at, 2), nullptr, 16));
-  return data;
-}
-
 /// Each buffer has pages of its own, between unmapped ones, and lies in their middle or at an end.
 class Buffers {
  public:
   explicit Buffers(std::vector<Buffer> buffers) {
+    alarm(0);
     CUmemAllocationProp memory{};
     memory.type = CU_MEM_ALLOCATION_TYPE_PINNED;
     memory.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
-    require(cuCtxGetDevice(&memory.location.id));
+    setUp(cuCtxGetDevice(&memory.location.id));
     size_t page = 0;
-    require(cuMemGetAllocationGranularity(&page, &memory, CU_MEM_ALLOC_GRANULARITY_MINIMUM));
+    setUp(cuMemGetAllocationGranularity(&page, &memory, CU_MEM_ALLOC_GRANULARITY_MINIMUM));
     const CUmemAccessDesc access{memory.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
     for (const Buffer& buffer : buffers) {
       Held& held = held_.emplace_back(Held{buffer, buffer.count * buffer.type.bytes});
-      if (buffer.expected != nullptr && buffer.expected != kFromReference)
+      if (buffer.expected != nullptr && buffer.expected != kFromReference &&
+          buffer.expected != kFinite)
         held.expected = file(buffer.expected);
       held.mappedBytes = (held.bytes / page + 3) * page;
       CUmemGenericAllocationHandle handle = 0;
-      require(cuMemAddressReserve(&held.pages, held.mappedBytes + 2 * page, page, 0, 0));
+      setUp(cuMemAddressReserve(&held.pages, held.mappedBytes + 2 * page, page, 0, 0));
       held.pages += page;
-      require(cuMemCreate(&handle, held.mappedBytes, &memory, 0));
-      require(cuMemMap(held.pages, held.mappedBytes, 0, handle, 0));
-      require(cuMemSetAccess(held.pages, held.mappedBytes, &access, 1));
+      setUp(cuMemCreate(&handle, held.mappedBytes, &memory, 0));
+      setUp(cuMemMap(held.pages, held.mappedBytes, 0, handle, 0));
+      setUp(cuMemSetAccess(held.pages, held.mappedBytes, &access, 1));
       held.usualOffset = page;
     }
   }
@@ -109,15 +104,18 @@ class Buffers {
   }
 
   void fill(std::optional<AtEdge> edge = {}) {
+    alarm(0);
     atEdge = edge;
+    excuseForFault =
+        edge && edge->alignment < 256 ? "the kernel seems to need that buffer better aligned" : "";
     if (edge) {
       std::printf("With %s %s an unmapped page:\n", held_.at(edge->buffer).buffer.name,
                   edge->endsThere ? "ending at" : "starting just after");
     }
     for (size_t index = 0; index < held_.size(); ++index) {
-      require(cuMemsetD32(held_[index].pages, kPoison, held_[index].mappedBytes / 4));
+      setUp(cuMemsetD32(held_[index].pages, kPoison, held_[index].mappedBytes / 4));
       const Data start = startOf(held_[index]);
-      require(cuMemcpyHtoD(address(index), start.bytes.data(), start.bytes.size()));
+      setUp(cuMemcpyHtoD(address(index), start.bytes.data(), start.bytes.size()));
     }
   }
 
@@ -135,11 +133,16 @@ class Buffers {
 
   void check() const {
     constexpr size_t kGuardBytes = 1024;
+    alarm(0);
     for (size_t index = 0; index < held_.size(); ++index) {
       const Held& held = held_[index];
       const CUdeviceptr start = address(index);
       const CUdeviceptr end = start + held.bytes;
-      if (held.buffer.expected != nullptr) compare(held, download(start, held.bytes));
+      if (held.buffer.expected == kFinite) {
+        requireFinite(held.buffer, download(start, held.bytes));
+      } else if (held.buffer.expected != nullptr) {
+        compare(held, download(start, held.bytes));
+      }
       const size_t before = std::min<size_t>(kGuardBytes, start - held.pages);
       const size_t after = std::min<size_t>(kGuardBytes, held.pages + held.mappedBytes - end);
       if (before > 0) expectUntouched(start - before, before, kPoison);
@@ -158,10 +161,6 @@ class Buffers {
     size_t usualOffset = 0;
   };
 
-  static void require(CUresult result) {
-    if (result != CUDA_SUCCESS) finish(kCannotRun, "cannot set up memory: " + nameOf(result));
-  }
-
   static Data startOf(const Held& held) {
     return held.buffer.fill != nullptr ? file(held.buffer.fill) : poison(held.bytes);
   }
@@ -176,6 +175,17 @@ class Buffers {
     if (std::isnan(expected)) return std::isnan(actual);
     if (std::isinf(expected)) return actual == expected;
     return std::abs(actual - expected) <= buffer.absolute + buffer.relative * std::abs(expected);
+  }
+
+  static void requireFinite(const Buffer& buffer, const Data& output) {
+    size_t wrong = 0;
+    for (size_t at = 0; at < output.bytes.size(); at += buffer.type.bytes) {
+      uint64_t code = 0;
+      std::memcpy(&code, &output.bytes[at], buffer.type.bytes);
+      wrong += std::isfinite(buffer.type.valueOf(code)) ? 0 : 1;
+    }
+    std::printf("%s: %zu of %zu are not finite\n", buffer.name, wrong, buffer.count);
+    if (wrong > 0 || output.bytes == poison(output.bytes.size()).bytes) sawWrongOutput = true;
   }
 
   static void compare(const Held& held, const Data& output) {
@@ -200,71 +210,5 @@ class Buffers {
 
   std::vector<Held> held_;
 };
-
-/// The symbol of a kernel in an anonymous namespace holds a hash, which a new build changes.
-inline std::string symbolIn(const Data& image, const std::string& symbol) {
-  const std::string mark = "_GLOBAL__N__";
-  const size_t hash = symbol.find(mark);
-  if (hash == symbol.npos || image.bytes.find(symbol) != symbol.npos) return symbol;
-  const size_t restAt = hash + mark.size() + 8;
-  const size_t found = image.bytes.find(symbol.substr(restAt));
-  return found == symbol.npos || found < restAt ? symbol
-                                                : image.bytes.substr(found - restAt, symbol.size());
-}
-
-inline CUfunction loadKernel(const std::string& path, const std::string& symbol) {
-  // Loading is lazy, so the driver may read the image later.
-  static std::map<std::string, Data> images;
-  const Data& image = images.emplace(path, file(path)).first->second;
-  CUmodule module = nullptr;
-  CUfunction kernel = nullptr;
-  stage = "load";
-  CHECK(cuModuleLoadDataEx(&module, image.bytes.c_str(), 0, nullptr, nullptr));
-  stage = "function";
-  CHECK(cuModuleGetFunction(&kernel, module, symbolIn(image, symbol).c_str()));
-  alarm(0);
-  return kernel;
-}
-
-inline CUtensorMap tensorMap(int type, unsigned rank, CUdeviceptr address, Sizes dims,
-                             Sizes strides, Counts box, Counts steps, int swizzle, int fill) {
-  CUtensorMap map{};
-  stage = "configure";
-  CHECK(cuTensorMapEncodeTiled(
-      &map, CUtensorMapDataType(type), rank, reinterpret_cast<void*>(address), dims.data(),
-      strides.data(), box.data(), steps.data(), CU_TENSOR_MAP_INTERLEAVE_NONE,
-      CUtensorMapSwizzle(swizzle), CU_TENSOR_MAP_L2_PROMOTION_NONE, CUtensorMapFloatOOBfill(fill)));
-  return map;
-}
-
-inline CUdeviceptr onDevice(const Data& data) {
-  CUdeviceptr address = 0;
-  CHECK(cuMemAlloc(&address, data.bytes.size()));
-  upload(address, data);
-  return address;
-}
-
-inline void run(CUfunction kernel, Extent grid, Extent block, unsigned sharedBytes,
-                bool nonPortableCluster, std::vector<CUlaunchAttribute> attributes,
-                std::vector<Data> arguments) {
-  alarm(theCase.timeoutSeconds);
-  stage = "configure";
-  if (sharedBytes > 0) {
-    CHECK(cuFuncSetAttribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                             static_cast<int>(sharedBytes)));
-  }
-  if (nonPortableCluster)
-    CHECK(cuFuncSetAttribute(kernel, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1));
-  stage = "launch";
-  launch(kernel, grid, block, sharedBytes, nullptr, std::move(attributes), std::move(arguments));
-  stage = "sync";
-  const CUresult result = cuCtxSynchronize();
-  if (result != CUDA_SUCCESS && result != CUDA_ERROR_ILLEGAL_ADDRESS && atEdge &&
-      atEdge->alignment < 256) {
-    finish(kUndecided, nameOf(result) + "; the kernel seems to need that buffer better aligned");
-  }
-  check("cuCtxSynchronize", result);
-  alarm(0);
-}
 
 }  // namespace replay

@@ -1,0 +1,1 @@
+gb10_self_tests(blame gb10_blame gb10_probe_file)
