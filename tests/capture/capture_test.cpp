@@ -57,6 +57,8 @@ TEST_F(Captures, EachImageOfANameIsACaseThatPassesAgainAndWithoutOptimisation) {
               HasSubstr("Launches that passed: 3. The compiler was checked for the 3 "));
   EXPECT_EQ(schemaErrors(box.path("report.json")), "");
   replay(0, "", "--sabotage");
+  EXPECT_THAT(shell("GB10_CTS_PROBES=c gb10-cts ctest-step entries").output,
+              HasSubstr("user/Capture gpu users"));
 }
 
 TEST_F(Captures, AMiscompiledKernelFailsAlthoughItIsAsRecordedAndCanBeBundled) {
@@ -90,6 +92,12 @@ TEST_F(Captures, ADifferenceFromTheRecordingFailsAndQuotesNoData) {
   EXPECT_THAT(lowerCase(box.read("report.json")),
               AllOf(Not(HasSubstr("5ec2e7ed")), Not(HasSubstr("1589831661"))));
   EXPECT_EQ(replay(1, "block33=fault").at(0).outcome, Outcome::kFault);
+}
+
+TEST_F(Captures, AFaultyUnitIsFoundAlthoughItSpoiltTheRecordingToo) {
+  box.useStandIn("block33=bad_group");
+  capture("plain");
+  EXPECT_EQ(replay(1, "block33=bad_group").at(0).blame.value().suspect, Suspect::kUnit);
 }
 
 TEST_F(Captures, AnotherGenerationRunsThePtx) {

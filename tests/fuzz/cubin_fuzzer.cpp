@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "fixtures/cubin/contents.h"
 #include "fixtures/cubin/cubin.h"
 #include "fixtures/cubin/patch.h"
 #include "support/error.h"
@@ -24,6 +25,14 @@ void patchAndReplay(ByteView image, const PatchSteps& steps) try {
 } catch (const InputError&) {
 }
 
+void readContents(ByteView image) try {
+  dependencesOf(image, "k");
+  variablesOf(image);
+  embeddedPtxOf(image);
+  if (withoutSourcePaths(image).size() != image.size()) std::abort();
+} catch (const InputError&) {
+}
+
 }  // namespace
 }  // namespace gb10
 
@@ -39,5 +48,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
        .zeroInfoRecords = {0x4f, 0x36},
        .setCompat = {{0x02, 1}}}};
   for (const gb10::PatchSteps& steps : kSteps) gb10::patchAndReplay({data, size}, steps);
+  gb10::readContents({data, size});
   return 0;
 }

@@ -61,7 +61,9 @@ class CtestStep : public Command {
     const auto print = [&](const RunSettings& settings, std::string_view withoutGpu) {
       const Report plan = makePlan(settings).journal.report;
       for (const CaseResult& planned : plan.cases) {
-        if (!printed.insert(planned.fullProbeName()).second) continue;
+        if ((settings.offline && !planned.isUsers) ||
+            !printed.insert(planned.fullProbeName()).second)
+          continue;
         const ProbeInfo& probe = plan.probeOf(planned);
         std::string words(probe.needsGpu ? "gpu" : withoutGpu);
         if (planned.isUsers) words += " users";
@@ -70,8 +72,10 @@ class CtestStep : public Command {
       }
     };
     print({.withSuites = users.withSuites, .probes = users.probes}, "host");
-    // A probe file has cases that stand in for its own where there is no GPU.
-    if (!users.probes.empty()) print({.offline = true, .probes = users.probes}, "offline");
+    // A probe file has cases that stand in for its own where there is no GPU. A capture has none,
+    // and the suites keep its plan from being empty.
+    if (!users.probes.empty())
+      print({.offline = true, .withSuites = true, .probes = users.probes}, "offline");
     return Exit::kPass;
   }
 

@@ -10,9 +10,12 @@
 namespace gb10::blame {
 namespace {
 
-/// So many runs must agree before a control counts. A race that goes either way half of the time
-/// passes for a steady difference between two conditions in one case of 30,000.
 constexpr int kRuns = 8;
+/// A difference between two conditions must show in so many runs of each, but for a few: another
+/// process, such as the desktop, may take the GPU and change its shared memory. A race that goes
+/// either way half of the time passes for such a difference in one case of 200,000.
+constexpr int kRunsOfDifference = 16;
+constexpr int kExceptions = 2;
 constexpr Seconds kTimeForGroups{20};
 
 Finding named(std::optional<Suspect> suspect, std::string evidence, std::string advice = {}) {
@@ -45,31 +48,33 @@ class Investigation {
   }
 
  private:
-  int countAgreeing(const Conditions& conditions, const Answer& answer) {
+  int countAgreeing(const Conditions& conditions, const Answer& answer, int runs = kRuns) {
     int count = 0;
-    for (int turn = 0; turn < kRuns; ++turn) {
+    for (int turn = 0; turn < runs; ++turn) {
       const std::optional<Answer> next = experiment_.run(conditions);
       count += next && experiment_.agree(*next, answer) ? 1 : 0;
     }
     return count;
   }
 
-  /// Whether `control` always gives its answer, and `wrong` never does.
+  /// Whether `control` keeps giving its answer, and `wrong` does not.
   bool isSteadyDifference(const Conditions& wrong, const Conditions& control,
                           const Answer& answer) {
-    return countAgreeing(control, answer) == kRuns && countAgreeing(wrong, answer) == 0;
+    return countAgreeing(control, answer, kRunsOfDifference) >= kRunsOfDifference - kExceptions &&
+           countAgreeing(wrong, answer, kRunsOfDifference) <= kExceptions;
   }
 
   std::optional<Finding> tryClearedSharedMemory() {
     const Conditions cleared{.sharedWord = 0};
-    const std::optional<Answer> answer = experiment_.run(cleared);
+    std::optional<Answer> answer = experiment_.run(cleared);
+    // The first may have been one of the exceptions.
+    if (answer && countAgreeing(cleared, *answer, 1) == 0) answer = experiment_.run(cleared);
     if (!answer || experiment_.agree(*answer, first_) || !isSteadyDifference({}, cleared, *answer))
       return std::nullopt;
     Finding found = named(
         Suspect::kUninitialisedMemory,
-        fmt::format(
-            "With shared memory cleared before it, and not poisoned, it {} in all of {} runs.",
-            answer->isRight && !isRecording_ ? "was right" : "gave another answer", kRuns),
+        fmt::format("Run after run, it {} with shared memory cleared before it, and not poisoned.",
+                    answer->isRight && !isRecording_ ? "was right" : "gave another answer"),
         "Have the kernel set its shared memory before it reads it.");
     if (answer->isRight || isRecording_) found.control = cleared;
     return found;
@@ -79,15 +84,11 @@ class Investigation {
   std::vector<SmGroup> groupsToTry() {
     const Device& device = experiment_.test.device();
     for (const unsigned size : {2U, 8U}) {
-      std::vector<SmGroup> groups;
-      try {
-        groups = splitIntoGroups(device, size);
-      } catch (const DriverError& error) {
-        if (isFault(error.code())) throw;
-      }
+      std::vector<SmGroup> groups = splitIntoGroups(device, size);
       const auto count = static_cast<double>(groups.size());
       // Each run takes as many times longer as there are groups.
-      if (count > 2 && experiment_.duration() * count * (count + 2 * kRuns) < kTimeForGroups &&
+      if (count > 2 &&
+          experiment_.duration() * count * (2 * count + 2 * kRunsOfDifference) < kTimeForGroups &&
           experiment_.run({.sms = groups.front()}))
         return groups;
     }
@@ -132,11 +133,10 @@ class Investigation {
     if (!isSteadyDifference(wrong, control, usual)) return std::nullopt;
     Finding found =
         named(Suspect::kUnit,
-              fmt::format(
-                  "In all of {} runs on the SMs {} it gave another answer than {} of the {} groups "
-                  "of SMs agree on.",
-                  kRuns, fmt::join(smsOf(experiment_.test, odd.front()), ", "), sound.size(),
-                  groups.size()),
+              fmt::format("Run after run on the SMs {}, it gave another answer than {} of the {} "
+                          "groups of SMs agree on.",
+                          fmt::join(smsOf(experiment_.test, odd.front()), ", "), sound.size(),
+                          groups.size()),
               experiment_.dependences.onTimeOrPlace
                   ? "The kernel reads its SM's number or a clock, so make sure that it should not "
                     "differ there. Then test the chip: gb10-cts run --suite units --thorough"

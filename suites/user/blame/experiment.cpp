@@ -42,10 +42,12 @@ std::optional<Answer> Experiment::run(const Conditions& conditions) {
     if (conditions.sms) launched.stream = stream.emplace(test.device(), *conditions.sms).get();
     code.configure(launched);
     const std::vector<Argument> arguments = workload.prepare(code);
-    fillSharedMemory(test, conditions.sharedWord);
     test.synchronize();
     test.enter(Stage::kLaunch);
     start = std::chrono::steady_clock::now();
+    fillSharedMemory(test, conditions.sharedWord);
+    // In one stream the kernel follows at once, before another process can come between them.
+    if (stream) GB10_CUDA(cuCtxSynchronize);
     code.enqueue(launched, arguments);
   } catch (const DriverError& error) {
     if (isFault(error.code())) throw;

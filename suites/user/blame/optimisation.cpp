@@ -16,11 +16,12 @@ using Result = Comparison::Result;
 /// Unoptimised code may take a hundred times as long, and must end well before the deadline.
 constexpr Seconds kLongestKernel{0.1};
 
-std::string optionsFor(int level, const std::string& kernel, Dim3 block) {
+std::string optionsFor(int level, const std::string& kernel, Dim3 block, bool fuses = false) {
   // With more registers than this, the block could not be launched.
   const uint64_t warpsInQuarter = (block.count() + 127) / 128;
   const uint64_t registers = std::clamp<uint64_t>(512 / warpsInQuarter / 8 * 8, 24, 255);
-  return fmt::format("-O{} --fmad=false --maxrregcount={} --entry={}", level, registers, kernel);
+  return fmt::format("-O{} --fmad={} --maxrregcount={} --entry={}", level, fuses, registers,
+                     kernel);
 }
 
 /// A variant that has been run.
@@ -49,7 +50,9 @@ class Comparer {
       // The kernel's own code may fuse and approximate, so it is no fair match.
       const std::optional<Tried> optimised = tryLevel(3, exact_.text());
       if (!optimised) return {.whyNotTried = obstacle_};
-      if (isAlike(optimised->answer, plain->answer)) return unexplained();
+      if (isAlike(optimised->answer, plain->answer))
+        return isRecording_ && isAsThisPtxasFusesIt() ? Comparison{Result::kRounding}
+                                                      : unexplained();
       wrong = optimised->conditions;
     }
     return {.result = Result::kDiffers, .finding = explainDifference(wrong, *plain)};
@@ -87,9 +90,10 @@ class Comparer {
     return std::nullopt;
   }
 
-  std::optional<Tried> tryLevel(int level, const std::string& ptx) {
+  std::optional<Tried> tryLevel(int level, const std::string& ptx, bool fuses = false) {
     Case& test = experiment_.test;
-    const std::string options = optionsFor(level, experiment_.kernel.name, experiment_.shape.block);
+    const std::string options =
+        optionsFor(level, experiment_.kernel.name, experiment_.shape.block, fuses);
     Compilation made;
     try {
       made = chosenPtxas(test.settings()).buildOnce(ptx, test.target(), options);
@@ -120,6 +124,12 @@ class Comparer {
             "Look for signed overflow, a shift that is too long, or a variable that is never set.",
             {},
             debug->conditions}};
+  }
+
+  /// Then all that parts the kernel's own code from the control is rounding, which it magnifies.
+  bool isAsThisPtxasFusesIt() {
+    const std::optional<Tried> usual = tryLevel(3, source_.text(), /*fuses=*/true);
+    return usual && experiment_.agree(usual->answer, first_);
   }
 
   Comparison unexplained() const {

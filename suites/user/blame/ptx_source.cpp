@@ -91,7 +91,8 @@ std::string poisoningOf(const PtxStatement& declaration) {
   const std::string& type = words[words.size() - 2];
   if (declaration.name == ".local")
     return type == ".b8" && count > 0 ? fmt::format(kFillLocal, name, count) : "";
-  const uint64_t bits = words.size() == 2 ? std::strtoull(&type[2], nullptr, 10) : 0;
+  const uint64_t bits =
+      words.size() == 2 && type.size() > 2 ? std::strtoull(&type[2], nullptr, 10) : 0;
   if (bits != 16 && bits != 32 && bits != 64) return {};
   std::string moves;
   for (uint64_t index = 0; index < count; ++index) {

@@ -1,7 +1,5 @@
 #include "suites/user/replay/capture_probe.h"
 
-#include <algorithm>
-#include <cctype>
 #include <map>
 #include <memory>
 
@@ -11,8 +9,6 @@
 #include "suites/user/blame/optimisation.h"
 #include "suites/user/replay/replay_case.h"
 #include "support/error.h"
-#include "support/redaction.h"
-#include "support/text.h"
 
 namespace gb10::replay {
 namespace {
@@ -26,12 +22,9 @@ struct Captured {
 };
 
 /// "at_native_reduce_kernel_3fa09c1e". The digits tell apart the kernels that share a name.
-std::string labelOf(const recording::Launch& launch, const std::string& name) {
+std::string labelOf(const recording::Launch& launch) {
   constexpr size_t kLongest = 240;
-  std::string letters =
-      replaced(replaced(name, "(anonymous namespace)::", ""), "::", "_").substr(0, kLongest);
-  std::ranges::replace_if(
-      letters, [](uint8_t letter) { return letter > 127 || std::isalnum(letter) == 0; }, '_');
+  const std::string letters = plainNameOf(launch.kernel).substr(0, kLongest);
   return fmt::format("{}_{:08x}{}", letters, launch.codeId() >> 32,
                      launch.number > 1 ? fmt::format("_launch{}", launch.number) : "");
 }
@@ -43,7 +36,7 @@ ProbeSpec probeOfCapture(const Path& path) {
   std::vector<Matrix::Point> points;
   std::string all;
   for (recording::Launch& launch : captured->folder.launches()) {
-    const std::string label = labelOf(launch, redacted(baseNameOf(launch.kernel)));
+    const std::string label = labelOf(launch);
     all += std::to_string(stableHash(textOf(launch)));
     points.push_back({label, {{kLaunchAxis, label}}});
     captured->launches.emplace(label, std::move(launch));

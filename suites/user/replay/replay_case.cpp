@@ -3,7 +3,11 @@
 
 #include "suites/user/replay/replay_case.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "fixtures/cubin/kernel_names.h"
 #include "fixtures/probe/capture.h"
@@ -42,6 +46,16 @@ ImageRef imageOf(Case& test, const recording::Folder& folder, const recording::L
   return test.adopt(asBytes(made.image), "capture, assembled again");
 }
 
+/// What the kernel may use that was not recorded, without a fault to show it. Or nothing.
+std::string doubtOf(const recording::Launch& launch) {
+  const auto isMappedHereToo = [](uint64_t address) {
+    return msync(reinterpret_cast<void*>(address - address % getpagesize()), 1, MS_ASYNC) == 0;
+  };
+  return std::ranges::any_of(launch.hostAddresses, isMappedHereToo)
+             ? "it may use the host's pageable memory, which was not recorded"
+             : launch.doubt;
+}
+
 class Replay {
  public:
   Replay(Case& test, const recording::Folder& folder, const recording::Launch& launch,
@@ -73,6 +87,8 @@ class Replay {
     if (!isAsRecorded(answer)) return judgeDifference(answer);
     answer = experiment_.run().value();
     if (!isAsRecorded(answer)) return judgeDifference(answer);
+    if (const std::optional<Answer> moved = runOnHalfOfChip(); moved && !isAsRecorded(*moved))
+      return judgeDifference(*moved);
     test_.record("against_recording", allowsRounding() ? "equal, or but for rounding" : "equal");
     judgeOptimisation(answer);
   }
@@ -86,14 +102,20 @@ class Replay {
     } catch (const DriverError& error) {
       const bool isStray =
           error.code() == CUDA_ERROR_ILLEGAL_ADDRESS || error.code() == CUDA_ERROR_INVALID_PC;
-      if (!isFault(error.code()) || !launch_.fault.empty() || !(isStray || !launch_.doubt.empty()))
-        throw;
+      if (!isFault(error.code()) || !launch_.fault.empty() || !(isStray || !doubt_.empty())) throw;
       test_.unsupportedAfterFault(
           fmt::format("It reached for something that was not recorded, and gave {}.",
                       errorName(error.code())),
           kFindOverruns);
     }
     return memory_.collect();
+  }
+
+  /// On the whole chip each block may meet the SM that it met in the recording, faulty or not.
+  std::optional<Answer> runOnHalfOfChip() {
+    const Device& device = test_.device();
+    const std::vector<SmGroup> halves = splitIntoGroups(device, device.multiprocessors() / 16 * 8);
+    return halves.empty() ? std::nullopt : experiment_.run({.sms = halves.front()});
   }
 
   bool allowsRounding() const {
@@ -112,31 +134,39 @@ class Replay {
     return !other || !experiment_.agree(*other, answer);
   }
 
+  [[noreturn]] void leaveUnchecked(const std::string& difference, const Finding& finding,
+                                   const std::string& excuse, std::string_view advice = {}) const {
+    const std::string reason =
+        fmt::format("It could not be checked: {}, but {}.", difference, excuse);
+    if (finding.hasFaulted) test_.unsupportedAfterFault(reason, advice);
+    test_.unsupported(reason, advice);
+  }
+
+  /// What may rightly make two runs of the kernel differ, or nothing.
+  std::string whyItMayVary() const {
+    if (experiment_.dependences.onOrder)
+      return "it has atomics or volatile loads, whose order may explain that";
+    return experiment_.dependences.onTimeOrPlace ? "it reads a clock or the number of its SM" : "";
+  }
+
   void judgeDifference(const Answer& answer) {
     const Finding finding = blame::findSuspect(experiment_, answer, origin_, /*isRecording=*/true);
     const std::string difference = memory_.describe(answer);
     const std::optional<Suspect> suspect = finding.blame.suspect;
-    if (suspect && suspect != Suspect::kNotRepeatable) return conclude(difference, finding);
-    const auto leaveUnchecked = [&](const std::string& why, std::string_view advice = {}) {
-      const std::string reason =
-          fmt::format("It could not be checked: {}, but {}.", difference, why);
-      if (finding.hasFaulted) test_.unsupportedAfterFault(reason, advice);
-      test_.unsupported(reason, advice);
-    };
-    if (experiment_.dependences.onOrder)
-      leaveUnchecked("it has atomics or volatile loads, whose order may change them");
-    if (experiment_.dependences.onTimeOrPlace)
-      leaveUnchecked("it reads a clock or the number of its SM");
-    if (!launch_.doubt.empty()) leaveUnchecked(launch_.doubt);
-    if (finding.hasFaulted) leaveUnchecked("a control faulted");
+    if (suspect == Suspect::kUnit || suspect == Suspect::kUninitialisedMemory)
+      return fail(difference, finding);
+    for (const std::string& excuse : {whyItMayVary(), suspect == Suspect::kCompiler ? "" : doubt_,
+                                      std::string(finding.hasFaulted ? "a control faulted" : "")}) {
+      if (!excuse.empty()) leaveUnchecked(difference, finding, excuse);
+    }
     if (!suspect && dependsOnSurroundings(answer))
-      leaveUnchecked("they depend on its addresses, or on memory that was not recorded",
+      leaveUnchecked(difference, finding,
+                     "its answer depends on its addresses, or on memory that was not recorded",
                      kFindOverruns);
     if (!suspect && isOtherGpu_ && mayUseFloats_)
-      return observe(
-          difference + ". Another kind of GPU made that, and the kernel may magnify its rounding",
-          finding);
-    conclude(difference, finding);
+      leaveUnchecked(difference, finding,
+                     "another kind of GPU made that, and the kernel may magnify its rounding");
+    fail(difference, finding);
   }
 
   void judgeOptimisation(const Answer& answer) {
@@ -146,29 +176,28 @@ class Replay {
       plain = blame::compareWithoutOptimisation(experiment_, answer, origin_, /*isRecording=*/true);
       return Finding();
     });
-    if (ending.hasFaulted) return blame::record(test_, ending);
-    const char* const difference =
-        "it is as it was recorded, but its PTX gives another answer without optimisation";
-    if (plain.result == Result::kUnexplained) return observe(difference, plain.finding);
-    const bool isItsOrder =
-        experiment_.dependences.mayVary() && plain.finding.blame.suspect == Suspect::kNotRepeatable;
-    if (plain.result == Result::kDiffers && !isItsOrder) return conclude(difference, plain.finding);
-    const bool isCompared = plain.result == Result::kSame || plain.result == Result::kRounding;
-    test_.record(kComparedUnoptimised, isCompared);
-    if (!isCompared) {
-      test_.record("why_not_unoptimised",
-                   isItsOrder ? "its answer depends on the order of its warps" : plain.whyNotTried);
+    const Finding& finding = plain.finding;
+    if (ending.hasFaulted)
+      leaveUnchecked("it is as it was recorded", ending, "it faulted without optimisation");
+    if (plain.result == Result::kUnexplained)
+      test_.unsupported("It could not be checked. " + finding.blame.evidence, finding.advice);
+    if (plain.result == Result::kDiffers) {
+      const std::string difference =
+          "it is as it was recorded, and its PTX gives another answer without optimisation";
+      const std::string excuse = whyItMayVary();
+      if (excuse.empty() || finding.blame.suspect == Suspect::kUninitialisedMemory)
+        return fail(difference, finding);
+      // Delays that change its answer have shown that this is the order's doing.
+      if (finding.blame.suspect != Suspect::kNotRepeatable)
+        leaveUnchecked(difference, finding, excuse, finding.advice);
+      plain.whyNotTried = "its answer depends on the order of its warps";
     }
+    test_.record(kComparedUnoptimised, plain.whyNotTried.empty());
+    if (!plain.whyNotTried.empty()) test_.record("why_not_unoptimised", plain.whyNotTried);
     test_.compared();
   }
 
-  void conclude(const std::string& difference, const Finding& finding) {
-    // The lanes of a warp may take their turns at an atomic otherwise in other code.
-    if (finding.blame.suspect == Suspect::kCompiler && experiment_.dependences.mayVary()) {
-      return observe(difference + ". Its atomics, or its use of a clock, may explain that",
-                     {{.evidence = finding.blame.evidence, .resembles = finding.blame.resembles},
-                      finding.advice});
-    }
+  void fail(const std::string& difference, const Finding& finding) {
     test_.mismatch(difference);
     if (Capture(test_).isOn() && finding.blame.suspect) {
       const std::optional<Answer> right =
@@ -176,13 +205,6 @@ class Replay {
       describeProgram(test_, folder_, launch_, *experiment_.kernel.image, finding,
                       right.value_or(Answer()));
     }
-    blame::record(test_, finding);
-  }
-
-  /// Worth a look, but no failure.
-  void observe(const std::string& difference, const Finding& finding) {
-    test_.expect({.basis = Basis::kInferred, .source = "docs/capture.md"});
-    test_.deviation(difference);
     blame::record(test_, finding);
   }
 
@@ -194,6 +216,7 @@ class Replay {
   blame::Experiment experiment_;
   bool isOtherGpu_;
   bool mayUseFloats_;
+  std::string doubt_ = doubtOf(launch_);
 };
 
 }  // namespace

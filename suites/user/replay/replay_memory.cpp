@@ -19,6 +19,9 @@ using recording::wordAt;
 
 /// Allocations that lie further apart are moved apart, to keep the reserved addresses few.
 constexpr uint64_t kWidestGap = uint64_t{64} << 30;
+/// A number of 32 bits and the stale padding after it can look like an address. It survives a move
+/// by a multiple of this.
+constexpr int64_t kStepOfMoves = int64_t{1} << 32;
 constexpr int64_t kBandBytes = 1024;
 
 Bytes download(CUdeviceptr address, size_t bytes) {
@@ -53,7 +56,7 @@ void ReplayMemory::mapNeighbours(size_t first, size_t end) {
   }
   if (extents.empty()) return;
   test_.reserve(totalBytes(coveringPages(extents, SparseMemory::pageBytes(test_.device()))));
-  const SparseMemory& pages = pages_.emplace_back(test_.device(), extents);
+  const SparseMemory& pages = pages_.emplace_back(test_.device(), extents, kStepOfMoves);
   for (size_t index = first; index < end; ++index)
     addresses_[index] = pages.address(static_cast<int64_t>(launch_.regions[index].address));
   auto next = extents.begin();

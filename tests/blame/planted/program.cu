@@ -42,6 +42,9 @@ __global__ void pass_fused(const int* x, const int* y, float* out) {
 
 __global__ void __cluster_dims__(2) pass_cluster(int* out) { out[place()] = blockIdx.x; }
 
+// The two halves of `padded` look like an address in `out`, as a float and its padding may.
+__global__ void pass_lookalike(uint2 padded, int* out) { out[place()] = padded.x; }
+
 __global__ void pass_pool(int* out) { out[place()] = 3; }
 
 __global__ void unsupported_tickets(int* next, int* out) { out[place()] = atomicAdd(next, 1); }
@@ -141,6 +144,9 @@ int main() {
   pass_float_atomics<<<kBlocks, 128>>>(x, allocate<float>(8));
   pass_volatile_chain<<<kBlocks, 1>>>(allocate<float>());
   pass_fused<<<kBlocks, 128>>>(x, y, allocate<float>());
+  int* const out = allocate();
+  const auto address = reinterpret_cast<unsigned long long>(out);
+  pass_lookalike<<<kBlocks, 128>>>(make_uint2(address, address >> 32), out);
   pass_cluster<<<kBlocks, 128>>>(allocate());
   unsupported_tickets<<<kBlocks, 128>>>(allocate(1), allocate());
   unsupported_clock<<<kBlocks, 128>>>(allocate());

@@ -58,7 +58,12 @@ std::string ptxInTritonsCache(const Code& code) {
 }  // namespace
 
 const CubinInfo& LoadedCubin::info() {
-  if (!info_) info_ = readCubin(bytes);
+  try {
+    if (!info_) info_ = readCubin(bytes);
+  } catch (const InputError&) {
+    // Its kernels are then listed as not told apart, and no others suffer.
+    info_.emplace();
+  }
   return *info_;
 }
 

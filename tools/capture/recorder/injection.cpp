@@ -208,6 +208,10 @@ void onEvent(void* context, CUpti_CallbackDomain domain, CUpti_CallbackId event,
              const void* details) {
   // The recorder's own calls of the driver come here too.
   thread_local bool isInside = false;
+  // Static destructors call the driver after a thread's own objects are gone.
+  thread_local bool hasEnded = false;
+  if (hasEnded) return;
+  thread_local const std::shared_ptr<void> ending(nullptr, [](void*) { hasEnded = true; });
   Injection& injection = *static_cast<Injection*>(context);
   const bool wasInside = std::exchange(isInside, true);
   try {

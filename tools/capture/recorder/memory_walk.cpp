@@ -114,7 +114,7 @@ void MemoryWalk::followWords(ByteView bytes) {
   }
 }
 
-void MemoryWalk::followParameter(ByteView parameter) {
+void MemoryWalk::followParameter(ByteView parameter, Launch& launch) {
   // A struct's padding holds whatever was on the stack, so only a whole parameter is surely meant.
   const bool isMeant = parameter.size() == kWordBytes;
   for (size_t at = 0; at + kWordBytes <= parameter.size(); at += kWordBytes) {
@@ -123,11 +123,11 @@ void MemoryWalk::followParameter(ByteView parameter) {
       throw NotReplayable("it may use a texture or a surface");
     const AddressSpace::Range* const range = space_.rangeOf(word);
     // It may point just past the end of its allocation.
-    if (range == nullptr || follow(word) || follow(word - 1) || !range->isReadable ||
-        !readsPageableMemory_)
-      continue;
+    if (range == nullptr || follow(word) || follow(word - 1)) continue;
+    // Python's heap lies so low that any large count would seem to point into it.
+    if (!readsPageableMemory_ || !range->isReadable || word <= UINT32_MAX) continue;
     if (isMeant) throw NotReplayable("it may use the host's pageable memory");
-    doubt_ = "it may use the host's pageable memory, which was not recorded";
+    launch.hostAddresses.push_back(word);
   }
 }
 
@@ -163,7 +163,7 @@ void MemoryWalk::storeBefore(const Code& code, Launch& launch) {
     size_t bytes = 0;
     if (GB10_CUDA_TRY(cuModuleGetGlobal, &address, &bytes, code.module, name.c_str()) !=
         CUDA_SUCCESS) {
-      doubt_ = "one of its module's variables could not be recorded";
+      launch.doubt = "one of its module's variables could not be recorded";
       continue;
     }
     if (regions_.contains(address)) continue;
@@ -172,8 +172,8 @@ void MemoryWalk::storeBefore(const Code& code, Launch& launch) {
     add({address, bytes, name});
   }
   if (!unrepeatable_.textures.empty())
-    doubt_ = "it may use a texture or a surface, which was not recorded";
-  for (const Bytes& parameter : launch.parameters) followParameter(parameter);
+    launch.doubt = "it may use a texture or a surface, which was not recorded";
+  for (const Bytes& parameter : launch.parameters) followParameter(parameter, launch);
   while (!unread_.empty()) {
     Region& region = regions_.at(unread_.back());
     unread_.pop_back();
@@ -184,7 +184,6 @@ void MemoryWalk::storeBefore(const Code& code, Launch& launch) {
       throw NotReplayable("it reaches a variable's neighbours by their address");
     launch.regions.push_back(std::move(region));
   }
-  launch.doubt = doubt_;
 }
 
 void MemoryWalk::storeAfter(Launch& launch) {

@@ -30,12 +30,12 @@ class MemoryWalk {
  public:
   MemoryWalk(const BlobWriter& blobs, Unrepeatable unrepeatable, CUdevice device);
 
-  /// Fills in the launch's regions and doubt.
+  /// Fills in the launch's regions, and what else it may use.
   void storeBefore(const Code& code, Launch& launch);
   void storeAfter(Launch& launch);
 
  private:
-  void followParameter(ByteView parameter);
+  void followParameter(ByteView parameter, Launch& launch);
   void followWords(ByteView bytes);
   /// False if the word is no address of the GPU's.
   bool follow(CUdeviceptr word);
@@ -54,7 +54,6 @@ class MemoryWalk {
   /// The words that the driver did not know.
   std::unordered_set<CUdeviceptr> unknown_;
   uint64_t totalBytes_ = 0;
-  std::string doubt_;
   Bytes chunk_;
 };
 

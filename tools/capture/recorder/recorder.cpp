@@ -81,6 +81,7 @@ LaunchShape withAttributesOf(CUfunction function, LaunchShape shape) {
 
 thread_local std::shared_lock<std::shared_timed_mutex> Recorder::share;
 thread_local std::unique_ptr<Recorder::Recording> Recorder::underWay;
+thread_local std::exception_ptr Recorder::missed;
 
 void Recorder::beforeChange() { share = std::shared_lock(gpu_); }
 
@@ -104,8 +105,7 @@ std::shared_ptr<const Recorder::Kernel> Recorder::kernelOf(CUfunction function) 
   const auto kernel = std::make_shared<Kernel>(Kernel{code.identify(function)});
   const std::string& name = kernel->code.kernel;
   const std::string& filter = folder_.options().kernels;
-  // A filter has its own use for colons.
-  const bool isWanted = matchesFilter(filter, replaced(baseNameOf(name), "::", "_"));
+  const bool isWanted = matchesFilter(filter, plainNameOf(name));
   const std::scoped_lock lock(mutex_);
   if (isWanted) kernel->progress = &progress_[headOf(kernel->code, 0, {}).codeId()];
   return kernels_[function] = kernel;
@@ -126,9 +126,9 @@ void Recorder::beforeLaunch(const LaunchCall& call) {
   try {
     const std::shared_ptr<const Kernel> kernel = kernelOf(call.function);
     if (kernel->progress != nullptr) startRecording(*kernel, call);
-  } catch (const DriverError&) {
-    // The driver will refuse the launch too, and tell the program why.
-    underWay.reset();
+  } catch (const std::exception&) {
+    // That is no loss if the driver refuses the launch too.
+    missed = std::current_exception();
   }
   if (!underWay) beforeChange();
 }
@@ -198,6 +198,9 @@ void Recorder::describe(Recording& recording, const Code& ofKernel, const Launch
 
 void Recorder::afterLaunch(CUresult result) {
   afterChange();
+  if (const std::exception_ptr error = std::exchange(missed, nullptr);
+      error && result == CUDA_SUCCESS)
+    std::rethrow_exception(error);
   const std::unique_ptr<Recording> recording = std::move(underWay);
   if (!recording) return;
   Launch& launch = recording->launch;

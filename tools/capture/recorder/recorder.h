@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <exception>
 #include <functional>
 #include <shared_mutex>
 
@@ -63,6 +64,7 @@ class Recorder {
   /// What a thread holds from the start of a driver's call to its end.
   static thread_local std::shared_lock<std::shared_timed_mutex> share;
   static thread_local std::unique_ptr<Recording> underWay;
+  static thread_local std::exception_ptr missed;
 
   Folder folder_;
   BlobWriter blobs_;
