@@ -16,7 +16,8 @@ class CaptureCommand : public Command {
                      "How many of each to pass over first");
     arguments.number("--budget", options_.budgetMebibytes, 1, 1 << 20,
                      "The most that it may store, in MiB");
-    arguments.texts("COMMAND", command_, "WORD", "The program and its arguments, after --");
+    arguments.texts("COMMAND", command_, "WORD",
+                    "The program and its arguments, after --. Its exit status is passed on");
   }
 
   Exit run() override {

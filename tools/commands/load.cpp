@@ -76,7 +76,7 @@ class Load : public Command {
   }
 
   Exit run() override {
-    checkImage(MappedFile(path_, kMaxImageBytes).bytes());
+    checkImage(withoutCupysHash(MappedFile(path_, kMaxImageBytes).bytes()));
     shape();
     const GpuLock turn;
     Child child({programFolder() / "gb10-cts", "load-unsupervised", "--device",
@@ -142,14 +142,15 @@ class UnsupervisedLoad : public Load {
         device.name(), device.sm(),
         device.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK), device.maxSharedBytes(),
         device.attribute(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK));
-    checkImage(file.bytes());
-    requireRoomForDriverRoutines(device, file.bytes());
+    checkImage(withoutCupysHash(file.bytes()));
+    requireRoomForDriverRoutines(device, withoutCupysHash(file.bytes()));
     // Declared here, so that freeing them prints no call after the one that failed.
     std::optional<Module> module;
     MemoryPool pool;
     std::optional<GuardedBuffer> out;
     try {
-      const Function& function = lookUp(module.emplace(file.bytes()), file.bytes());
+      const Function& function =
+          lookUp(module.emplace(withoutCupysHash(file.bytes())), withoutCupysHash(file.bytes()));
       stage_ = "configure";
       function.configure(shape());
       return launch(function, out.emplace(pool, outputBytes()));

@@ -120,6 +120,8 @@ class Investigation {
   }
 
   std::optional<Finding> findOddGroup(const std::vector<SmGroup>& groups, const Answer& usual) {
+    // SMs lie nearer to memory or further from it, so atomics may keep another order on some.
+    if (isRecording_ && experiment_.dependences.onOrder) return std::nullopt;
     std::vector<SmGroup> odd;
     std::vector<SmGroup> sound;
     for (const SmGroup& group : groups) {
