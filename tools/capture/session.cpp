@@ -58,7 +58,7 @@ void setEnvironment(const Path& folder, const Path& nvrtcFolder, const Path& rec
   // These caches keep machine code without its PTX, so the program is made to compile again.
   setenv("CUPY_CACHE_IN_MEMORY", "1", 0);
   setenv("USE_PYTORCH_KERNEL_CACHE", "0", 0);
-  // Precompiled headers make that quicker.
+  // Precompiled headers make that quicker, and give the same machine code.
   setenv("CUPY_NVRTC_USE_PCH", "1", 0);
 }
 

@@ -135,6 +135,7 @@ class UnsupervisedLoad : public Load {
   Exit run() override {
     dieWithParent();
     const MappedFile file(path_, kMaxImageBytes);
+    const ByteView image = withoutCupysHash(file.bytes());
     const Device device(device_);
     printCalls();
     printTo(
@@ -142,15 +143,14 @@ class UnsupervisedLoad : public Load {
         device.name(), device.sm(),
         device.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK), device.maxSharedBytes(),
         device.attribute(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK));
-    checkImage(withoutCupysHash(file.bytes()));
-    requireRoomForDriverRoutines(device, withoutCupysHash(file.bytes()));
+    checkImage(image);
+    requireRoomForDriverRoutines(device, image);
     // Declared here, so that freeing them prints no call after the one that failed.
     std::optional<Module> module;
     MemoryPool pool;
     std::optional<GuardedBuffer> out;
     try {
-      const Function& function =
-          lookUp(module.emplace(withoutCupysHash(file.bytes())), withoutCupysHash(file.bytes()));
+      const Function& function = lookUp(module.emplace(image), image);
       stage_ = "configure";
       function.configure(shape());
       return launch(function, out.emplace(pool, outputBytes()));
