@@ -19,7 +19,10 @@ using testing::Not;
 
 class Captures : public testing::Test {
  protected:
-  Captures() { box.useStandIn(); }
+  void SetUp() override {
+    if (!canCapture()) GTEST_SKIP() << "It was built without CUPTI.";
+    box.useStandIn();
+  }
 
   ProcessResult shell(const std::string& script) const {
     return box.run({"sh", "-ec", "PATH=$0:$PATH\n" + script, buildFolder() / "bin"});

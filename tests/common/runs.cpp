@@ -19,6 +19,8 @@ const CaseResult& baselineCase(const Report& report, int block) {
   throw std::logic_error("the report lacks " + id);
 }
 
+bool canCapture() { return exists(buildFolder() / "lib/gb10-cts/libgb10cts_recorder.so"); }
+
 std::string endOf(const CaseResult& result) {
   const std::string verdict(nameOf(result.verdict));
   if (!result.outcome) return verdict;

@@ -15,6 +15,9 @@ std::vector<std::string> baselineRun(const std::vector<std::string>& more = {});
 /// The case of that run with this block.
 const CaseResult& baselineCase(const Report& report, int block);
 
+/// False if the toolkit lacked CUPTI's headers.
+bool canCapture();
+
 /// "fail: fault at sync (CUDA_ERROR_LAUNCH_FAILED)", or the verdict alone if it did not run.
 std::string endOf(const CaseResult& result);
 

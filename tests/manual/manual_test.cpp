@@ -7,7 +7,7 @@
 #include <gmock/gmock.h>
 
 #include "support/text.h"
-#include "tests/common/sandbox.h"
+#include "tests/common/runs.h"
 
 namespace gb10 {
 namespace {
@@ -61,6 +61,8 @@ TEST_P(Page, HasAnExampleThatRuns) {
   const std::vector<std::string> blocks =
       textsBetween(readFile(sourceFolder() / GetParam()), "\n```sh\n", "\n```");
   ASSERT_FALSE(blocks.empty());
+  if (contains(join(blocks, "\n"), "gb10-cts capture") && !canCapture())
+    GTEST_SKIP() << "It was built without CUPTI.";
   Sandbox box;
   box.useStandIn();
   std::filesystem::permissions(box.write("wrapped/gb10-cts", kWrapper),

@@ -7,7 +7,8 @@ namespace gb10::blame {
 namespace {
 
 const Function& helper(const Case& test, const std::string& name) {
-  static Module module(helperImage(test.target()));
+  // Never unloaded: the log of the driver's calls is gone by the time that statics are destroyed.
+  static Module& module = *new Module(helperImage(test.target()));
   return module.function(name);
 }
 
