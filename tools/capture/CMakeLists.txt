@@ -1,4 +1,4 @@
-add_library(gb10_capture STATIC session.cpp)
+add_library(gb10_capture STATIC recorded_run.cpp)
 target_link_libraries(gb10_capture PUBLIC gb10_recording gb10_toolchain)
 
 find_path(GB10_CTS_CUPTI_INCLUDE_DIR cupti.h NO_CMAKE_FIND_ROOT_PATH NO_DEFAULT_PATH

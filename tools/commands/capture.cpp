@@ -1,5 +1,5 @@
 #include "support/error.h"
-#include "tools/capture/session.h"
+#include "tools/capture/recorded_run.h"
 #include "tools/cli/command.h"
 
 namespace gb10 {

@@ -1,4 +1,4 @@
-#include "tools/capture/session.h"
+#include "tools/capture/recorded_run.h"
 
 #include <algorithm>
 #include <csignal>
