@@ -28,6 +28,7 @@ struct CommandEntry {
 std::vector<CommandEntry>& commands();
 
 /// Each subcommand's file ends with `const bool kAdded = addCommand<Type>("name", "summary");`.
+/// One that has a summary is also named under one of the help's jobs, in main.cpp.
 template <class Type>
 bool addCommand(const char* name, const char* summary) {
   commands().push_back({name, summary, std::make_unique<Type>()});

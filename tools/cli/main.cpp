@@ -4,6 +4,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -20,14 +21,43 @@ std::vector<CommandEntry>& commands() {
 
 namespace {
 
+/// What a reader of the help has come to do, and the commands for it, the most used first.
+struct Job {
+  std::string heading;
+  std::vector<std::string> commands;
+};
+
+std::vector<Job> jobs() {
+  return {{"Check this machine", {"run", "ctest-dir", "list", "merge"}},
+          {"Read a report, or file a bug", {"render", "bundle"}},
+          {"Watch machines over time", {"nightly", "diff", "fleet"}},
+          {"Get software to build and run", {"doctor", "explain", "inspect", "targets", "patch"}},
+          {"Test kernels of your own", {"capture", "new-probe", "load", "bench"}},
+          {"Contribute to the suite", {"propose-golden", "digests"}}};
+}
+
+void declareCommands(CommandLine& line) {
+  const auto declare = [&](const CommandEntry& entry, const std::string& heading) {
+    Arguments arguments = line.addSubcommand(entry.name, entry.summary, heading);
+    entry.command->declare(arguments);
+  };
+  std::set<std::string> listed;
+  for (const Job& job : jobs()) {
+    for (const std::string& name : job.commands) {
+      const auto entry = std::ranges::find(commands(), name, &CommandEntry::name);
+      if (entry != commands().end()) declare(*entry, job.heading);
+      listed.insert(name);
+    }
+  }
+  for (const CommandEntry& entry : commands()) {
+    if (!listed.contains(entry.name)) declare(entry, entry.summary.empty() ? "" : "Other commands");
+  }
+}
+
 Exit dispatch(int argc, char** argv) {
   CommandLine line("gb10-cts", "Hardware conformance suite for the NVIDIA GB10",
                    "Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 incomplete.");
-  std::ranges::sort(commands(), {}, &CommandEntry::name);
-  for (const CommandEntry& entry : commands()) {
-    Arguments arguments = line.addSubcommand(entry.name, entry.summary);
-    entry.command->declare(arguments);
-  }
+  declareCommands(line);
   if (!line.parse({argv + 1, argv + argc})) return Exit::kPass;
   for (const CommandEntry& entry : commands()) {
     if (line.chose(entry.name)) return entry.command->run();

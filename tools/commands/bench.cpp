@@ -71,9 +71,10 @@ class Bench : public Command {
   void declare(Arguments& arguments) override {
     arguments.texts("--operation", kinds_, "NAME", "prefill, packed or update");
     arguments.texts("--layout", layouts_, "NAME",
-                    "What is contiguous: channels, time or time-to-channels");
+                    "What is contiguous: channels, time, time-to-channels or channels-to-time");
     arguments.text("--state", state_, "NAME",
-                   "Where the history is: src, none, or a state by channels or time");
+                   "Where the history is: src, none, or a state by channels or time "
+                   "(default: src for a prefill, but none in the layout time; otherwise channels)");
     arguments.texts("--shape", shapes_, "CxT[xS]",
                     "Channels, tokens and sequences (default: those of some models)");
     arguments.texts("--type", types_, "NAME", "f32, bf16 or f16 (default: f32 and bf16)");
@@ -86,6 +87,13 @@ class Bench : public Command {
                      "Seconds after which a kernel counts as hung");
     arguments.number("--device", device_, 0, INT32_MAX, "The GPU's ordinal");
     arguments.flag("--json", json_, "Prints JSON instead of a table");
+    arguments.footer(
+        "With no options it times each kind of work that has a tuned kernel. With --shape alone "
+        "it\n"
+        "times a prefill. Packed sequences share the T tokens. They and updates get shuffled "
+        "slots.\n"
+        "Exit status: 1 if a kernel is wrong or hangs; 2 for bad usage or input; 3 if it cannot "
+        "run.");
   }
 
   Exit run() override {

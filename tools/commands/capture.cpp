@@ -9,7 +9,9 @@ class CaptureCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
     arguments.requiredText("-o,--output", folder_, "DIR", "A new folder for the capture");
-    arguments.text("--kernel", options_.kernels, "GLOB", "Record only the kernels of such names");
+    arguments.text(
+        "--kernel", options_.kernels, "GLOB",
+        "Record only the kernels whose names, as in a case's id, match as with --filter");
     arguments.number("--launches", options_.launches, 1, 10000,
                      "How many launches of each kernel to record");
     arguments.number("--skip", options_.skipped, 0, UINT32_MAX,

@@ -18,6 +18,10 @@ class DiffCommand : public Command {
     arguments.requiredText("new", new_, "FILE", "The later report");
     arguments.flag("--all", everyCase_, "List every case of each group");
     output_.declare(arguments);
+    arguments.footer(
+        "Exit status: 1 for a regression; 2 for bad usage or input; 3 if either run did not get "
+        "to\n"
+        "cases that it should have checked, or the new report is incomplete.");
   }
 
   Exit run() override {

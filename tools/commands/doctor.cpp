@@ -13,6 +13,9 @@ class Doctor : public Command {
   void declare(Arguments& arguments) override {
     arguments.flag("--json", json_, "Print JSON");
     arguments.seconds("--timeout", timeoutSeconds_, "How long to wait for the driver");
+    arguments.footer(
+        "Exit status: 0 if the GPU started and no problem was found; 1 for a problem; 3 if none\n"
+        "was found, but there is no GPU or a tool did not answer.");
   }
 
   Exit run() override {

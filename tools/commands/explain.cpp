@@ -18,6 +18,11 @@ class Explain : public Command {
         "An error's line, a traceback, a log, a CUDA error's name or number, or an Xid; "
         "or a file with one of those, or - for standard input");
     arguments.flag("--json", json_, "Print JSON");
+    arguments.footer(
+        "A bare number is a CUDA error if one has that number, and otherwise an Xid.\n"
+        "Exit status: 0 if it knows the error; 2 if the input is empty, unreadable or over 64 "
+        "MiB;\n"
+        "3 if it does not know the error.");
   }
 
   Exit run() override {

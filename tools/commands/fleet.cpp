@@ -21,6 +21,9 @@ class FleetCommand : public Command {
     output_.declare(arguments);
     arguments.number("--stale-after", options_.staleAfterDays, 1, 99'999,
                      "How many days a history may go without a night");
+    arguments.footer(
+        "A folder is searched two levels deep, for at most 2,000 reports and histories.\n"
+        "Exit status: 1 if any machine has a finding; 2 if no input can be read.");
   }
 
   Exit run() override {

@@ -32,6 +32,10 @@ class InspectCommand : public Command {
     arguments.flag("--json", printsJson_, "Print JSON, with every image");
     arguments.text("--extract", options_.extractFolder, "DIR",
                    "Write each cubin and PTX image of one file there");
+    arguments.footer(
+        "Exit status: 1 if a file cannot start or has lost all its kernels, or --strict objects;\n"
+        "2 if there is no CUDA code that can be read; 3 if one file of several is damaged, or the\n"
+        "answer is cannot_tell with --strict or for one file whose visible kernels are all lost.");
   }
 
   Exit run() override {

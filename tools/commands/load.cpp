@@ -73,6 +73,11 @@ class Load : public Command {
     arguments.number("smem_bytes", sharedBytes_, 0, INT32_MAX, "Dynamic shared memory");
     arguments.number("--device", device_, 0, 1023, "The GPU's CUDA ordinal");
     arguments.seconds("--timeout", timeoutSeconds_, "The deadline");
+    arguments.footer(
+        "The output starts as zeros and has 16 bytes a thread, from 4 KiB to 64 MiB. Its first\n"
+        "eight words are printed. Whatever the driver accepts is launched, patched or not.\n"
+        "Exit status: 1 at the first step that fails, or after --timeout; 2 for bad usage or\n"
+        "input; 3 if there is too little memory.");
   }
 
   Exit run() override {

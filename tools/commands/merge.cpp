@@ -13,6 +13,10 @@ class Merge : public Command {
   void declare(Arguments& arguments) override {
     arguments.texts("REPORT", inputs_, "FILE", "The report of each shard");
     arguments.requiredText("-o,--output", output_, "FILE", "Where to write the whole report");
+    arguments.footer(
+        "The shards must have had the same options, driver, toolkit, libraries, known issues and\n"
+        "other files of yours. A label is kept if all of them have it.\n"
+        "Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 incomplete.");
   }
 
   Exit run() override {

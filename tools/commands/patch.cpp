@@ -43,7 +43,8 @@ class PatchCommand : public Command {
     arguments.requiredText("-o,--output", output_, "OUT", "The file to write; it may be IN");
     arguments.text("--to", target_, "TARGET", "Relabel it for this target, such as sm_121a");
     arguments.text("--from", source_, "TARGET",
-                   "In a fatbin or a library: the cubins to relabel, if that is not plain");
+                   "In a fatbin or a library: relabel the cubins of this target, even where "
+                   "other code loads");
     arguments.flag("--grow", mayGrow_,
                    "In a fatbin or a library: let the file get longer if a packed cubin does not "
                    "fit its place");

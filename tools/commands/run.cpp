@@ -11,10 +11,12 @@ class Run : public Command {
  public:
   void declare(Arguments& arguments) override {
     selection_.declare(arguments);
-    arguments.text("--report", report_, "FILE", "Where to write the JSON report");
+    arguments.text("--report", report_, "FILE",
+                   "Where to write the JSON report: - is standard output, and .gz compresses it");
     declareLabel(arguments, settings_.label);
     declareCaseOptions(arguments, settings_);
-    arguments.seconds("--timeout", settings_.timeoutSeconds, "The deadline of one case");
+    arguments.seconds("--timeout", settings_.timeoutSeconds,
+                      "How long a case may wait for the GPU");
     arguments.number("--repeat", settings_.repeat, 1, 10000,
                      "Run each case N times; results must agree");
     arguments.flag("--shuffle", settings_.shuffle, "Run the cases in a random order");

@@ -30,6 +30,15 @@ class TargetsCommand : public Command {
                    "The device to build for (default sm_121); exit 1 if no form builds for it");
     arguments.text("--ptxas", ptxas_, "FILE", "Ask this assembler instead of the toolkit's");
     arguments.flag("--json", json_, "Print JSON");
+    arguments.footer(
+        "In a statement, a register's name gives its type, and %r0..3 stands for four registers:\n"
+        "  %p .pred, %b .b8, %h and %rs .b16, %r .b32, %u .u32, %d and %rd .b64, %q .b128,\n"
+        "  %f .f32, %fd .f64. %global is a 64-bit address, and %shared and %barrier are 32-bit\n"
+        "  addresses in shared memory.\n"
+        "Statements may have 16 KiB, and a log 64 MiB and 200 different errors.\n"
+        "Exit status: 1 if nothing shown builds for the device of --for; 2 for bad usage or "
+        "input;\n"
+        "3 if that cannot be told, or the assembler failed on a listed instruction.");
   }
 
   Exit run() override {

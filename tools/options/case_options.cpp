@@ -15,8 +15,9 @@ RunSettings settingsFromEnvironment() {
 }
 
 void declareLabel(Arguments& arguments, std::string& label) {
-  arguments.text("--label", label, "TEXT",
-                 "Your name for this machine. It stands in the report as it is");
+  arguments.text(
+      "--label", label, "TEXT",
+      "Your name for this machine, of up to 100 bytes. It stands in the report as it is");
 }
 
 std::string checkedLabel(std::string_view label) {
@@ -33,9 +34,9 @@ void declareCaseOptions(Arguments& arguments, RunSettings& settings) {
   arguments.number("--device", settings.device, 0, 1023, "The GPU's CUDA ordinal");
   // A JSON reader may hold numbers as doubles.
   arguments.number("--seed", settings.seed, 0, (uint64_t{1} << 53) - 1, "The seed of all inputs");
-  arguments.flag(
-      "--strict", settings.strict,
-      "Also fail a case that goes against what is only inferred, and health that is not judged");
+  arguments.flag("--strict", settings.strict,
+                 "Also fail a case that goes against what is only inferred, a speed that is low or "
+                 "not judged, and an Xid that no case explains");
   arguments.text("--known-issues", settings.knownIssues, "FILE", "Failures that are filed already");
   arguments.text("--ptxas", settings.ptxas, "FILE",
                  "The assembler that `toolchain` and `compiler` test");

@@ -72,6 +72,8 @@ void Arguments::seconds(const std::string& name, double& value, const std::strin
       ->default_str(fmt::format("{}", value));
 }
 
+void Arguments::footer(const std::string& text) { app_.footer(text); }
+
 CommandLine::CommandLine(const std::string& program, const std::string& about,
                          const std::string& footer)
     : app_(std::make_unique<CLI::App>(about, program)) {
@@ -84,10 +86,9 @@ CommandLine::~CommandLine() = default;
 
 Arguments CommandLine::arguments() { return Arguments(*app_); }
 
-Arguments CommandLine::addSubcommand(const std::string& name, const std::string& summary) {
-  CLI::App* const subcommand = app_->add_subcommand(name, summary);
-  if (summary.empty()) subcommand->group("");
-  return Arguments(*subcommand);
+Arguments CommandLine::addSubcommand(const std::string& name, const std::string& summary,
+                                     const std::string& heading) {
+  return Arguments(*app_->add_subcommand(name, summary)->group(heading));
 }
 
 bool CommandLine::parse(std::vector<std::string> words) {

@@ -32,6 +32,8 @@ class Arguments {
   void number(const std::string& name, uint64_t& value, uint64_t min, uint64_t max,
               const std::string& help);
   void seconds(const std::string& name, double& value, const std::string& help);
+  /// Ends the help, in place of the program's footer.
+  void footer(const std::string& text);
 
  private:
   CLI::App& app_;
@@ -43,8 +45,10 @@ class CommandLine {
   ~CommandLine();
 
   Arguments arguments();
-  /// With no summary, the help leaves it out.
-  Arguments addSubcommand(const std::string& name, const std::string& summary);
+  /// The help lists it under `heading`, in the order of these calls. With no heading, the help
+  /// leaves it out.
+  Arguments addSubcommand(const std::string& name, const std::string& summary,
+                          const std::string& heading);
 
   /// Takes the words after the program's name. False if they asked for the help or the version,
   /// which has been printed. Throws InputError.

@@ -29,7 +29,9 @@ void readShard(const std::string& text, RunSettings& settings) {
 
 void SelectionOptions::declare(Arguments& arguments) {
   arguments.texts("--suite", given_.suites, "NAME", "Only this suite; may be repeated");
-  arguments.text("--filter", given_.filter, "GLOB", "Only the ids that match, as --gtest_filter");
+  arguments.text(
+      "--filter", given_.filter, "GLOB",
+      "Only the ids that match, as --gtest_filter: * and ?, A:B for either, A-B for A without B");
   arguments.text("--shard", shard_, "I/N", "Only part I of N, counted from 1");
   arguments.text("--programs", programs_, "N",
                  "Search N programs from the seed for compiler faults, instead of the fixed set");
@@ -41,8 +43,9 @@ void SelectionOptions::declare(Arguments& arguments) {
   arguments.flag("--offline", given_.offline, "Only what needs no GPU");
   arguments.text("--target", given_.target, "TARGET", "What --offline compiles for (sm_121a)");
   arguments.flag("--sabotage", given_.sabotage, "Corrupt each output; pass if its check fails");
-  arguments.paths("--probe", given_.probes,
-                  "Your own kernels, instead of the suites: probe files, or folders of them");
+  arguments.paths(
+      "--probe", given_.probes,
+      "Your own kernels, instead of the suites: probe files, captures, or folders of them");
   arguments.flag("--with-suites", given_.withSuites, "With --probe, the built-in suites too");
   arguments.text("--ssm-library", given_.ssmLibrary, "FILE",
                  "Your own conv, instead of the suites");
