@@ -83,7 +83,7 @@ bool isAsExpected(const CaseResult& result);
 /// These have one line for each group. `everyCase` lists all their ids too.
 std::string describeDiff(const ReportDiff& diff, bool everyCase);
 std::string diffMarkdown(const ReportDiff& diff, bool everyCase);
-/// docs/formats.md describes it.
+/// reports/schema/diff.schema.json describes it.
 std::string diffJson(const ReportDiff& diff);
 
 }  // namespace gb10

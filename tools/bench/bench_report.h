@@ -11,7 +11,7 @@ namespace gb10 {
 std::string benchHeading(const std::string& deviceName, unsigned width);
 std::string benchLines(const ConvTiming& timing);
 
-/// docs/ssm-conv.md describes the fields.
+/// reports/schema/bench.schema.json describes the fields.
 std::string benchJson(const std::string& deviceName, const std::string& driverVersion,
                       const std::vector<ConvTiming>& timings);
 
