@@ -20,6 +20,15 @@ include(CPack)
 
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md DESTINATION share/doc/gb10-cts)
 install(DIRECTORY docs DESTINATION share/doc/gb10-cts)
+# The manual links to these by their paths in a clone, so they get the same paths beside it.
+set(links ${PROJECT_BINARY_DIR}/links-of-manual)
+file(MAKE_DIRECTORY ${links}/reports)
+foreach(folder IN ITEMS examples golden kernels)
+  file(CREATE_LINK ../../gb10-cts/${folder} ${links}/${folder} SYMBOLIC)
+endforeach()
+file(CREATE_LINK ../../../gb10-cts/schema ${links}/reports/schema SYMBOLIC)
+install(DIRECTORY ${links}/ DESTINATION share/doc/gb10-cts)
+install(FILES ssm/gb10cts_ssm.h ssm/example.c DESTINATION share/doc/gb10-cts/ssm)
 # The notices of the libraries that the programs hold or that ship beside them.
 foreach(package IN ITEMS libfmt-dev libgtest-dev libcli11-dev nlohmann-json3-dev libzstd-dev
                          liblz4-dev libminizip-dev libmpfr-dev libgmp-dev

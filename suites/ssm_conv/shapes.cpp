@@ -27,7 +27,15 @@ Matrix lengths(const RunSettings& settings) {
          sized(f32, {4}, {4}, {1}, {65537}) + sized(f32, {4}, {2}, {65535 * 48 + 9}, {1});
 }
 
-/// docs/ssm-conv.md says which models have these shapes.
+/// The channels are computed from the models' published sizes. The width is 4, but 3 for LFM2.
+///
+///   Mamba 130M to 2.8B            1536, 2048, 3072, 4096, 5120
+///   Mamba-2 130M to 2.7B          1792, 2304, 3328, 4352, 5376
+///   Nemotron-H, Nano v2 and 3     6144, 9216, 10240, 12288, 18432, 20480
+///   Jamba, Qwen3-Next, Qwen3.5    6144, 8192, 10240, 12288
+///   Granite 4.0-H                 1792, 3328, 8448
+///   Falcon-H1                     896, 1792, 2048, 3584, 4608, 5120
+///   LFM2                          1024, 1536, 2048
 Matrix modelShapes(const Matrix& kernels, const std::vector<Value>& tokens,
                    const std::vector<Value>& seqs) {
   return sized(kernels, {3}, {1024, 1536, 2048}, tokens, seqs) +

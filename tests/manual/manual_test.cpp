@@ -90,6 +90,7 @@ std::set<std::string> anchorsOf(const Path& page) {
 }
 
 void expectLinksToExist(const Path& page) {
+  SCOPED_TRACE(page);
   for (const std::string& link : textsBetween(readFile(page), "](", ")")) {
     if (link.starts_with("http")) continue;
     const size_t mark = link.find('#');
@@ -102,7 +103,35 @@ void expectLinksToExist(const Path& page) {
 
 TEST_P(Page, LinksToWhatExists) { expectLinksToExist(sourceFolder() / GetParam()); }
 
+/// Source files are not installed, so the manual gives their paths and no links.
+TEST_P(Page, NamesSourceFilesThatExist) {
+  const std::string text = readFile(sourceFolder() / GetParam());
+  for (const std::string folder : {".github/", "ci/", "fixtures/", "golden/", "kernels/",
+                                   "reports/", "ssm/", "suites/", "support/", "tests/", "tools/"}) {
+    for (const std::string& rest : textsBetween(text, '`' + folder, "`")) {
+      const std::string path = folder + rest.substr(0, rest.find_first_of(" <"));
+      const bool isWrittenByCtest = path == "reports/report.json";
+      EXPECT_TRUE(isWrittenByCtest || exists(sourceFolder() / path)) << path;
+    }
+  }
+}
+
 TEST(Changelog, LinksToWhatExists) { expectLinksToExist(sourceFolder() / "CHANGELOG.md"); }
+
+TEST(InstalledManual, LinksToWhatExistsAfterTheTreeWasMoved) {
+  const Sandbox box;
+  ASSERT_EQ(
+      box.run({"cmake", "--install", buildFolder(), "--prefix", box.path("first")}).status.code, 0);
+  std::filesystem::rename(box.path("first"), box.path("a tree"));
+  const Path manual = box.path("a tree/share/doc/gb10-cts");
+  for (const std::string& page : pages()) expectLinksToExist(manual / page);
+  expectLinksToExist(manual / "CHANGELOG.md");
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(manual)) {
+    EXPECT_THAT(canonical(entry.path()).string(),
+                testing::StartsWith(canonical(box.path("a tree"))))
+        << "A link must not lead back to the clone.";
+  }
+}
 
 INSTANTIATE_TEST_SUITE_P(Manual, Page, testing::ValuesIn(pages()), [](const auto& page) {
   return replaced(Path(page.param).stem().string(), "-", "_");

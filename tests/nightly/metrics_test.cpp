@@ -16,8 +16,7 @@ using testing::Not;
 
 /// The manual's block that starts with this comment.
 std::string blockOfManual(const std::string& start) {
-  const std::string page =
-      readFile(sourceFolder() / "docs/alerts.md") + readFile(sourceFolder() / "docs/nightly.md");
+  const std::string page = readFile(sourceFolder() / "docs/nightly.md");
   const size_t at = page.find("\n# " + start);
   return page.substr(at + 1, page.find("```", at) - at - 1);
 }

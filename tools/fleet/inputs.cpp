@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// docs/fleet.md states it.
+/// `fleet --help` states these two.
 constexpr size_t kMostInputs = 2000;
 /// Deep enough for lab/spark-1/nightly.
 constexpr int kDepth = 2;

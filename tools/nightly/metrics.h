@@ -1,5 +1,5 @@
 // A night in Prometheus's text format, for the textfile collector of node_exporter.
-// docs/alerts.md lists the metrics.
+// Each metric has a line of help, and the label `machine` if the owner has given one.
 #pragma once
 
 #include <string>
