@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "fixtures/driver/copy.h"
+
 namespace gb10::runtime {
 
 Region::Region(Case& test, std::string_view kind, Reach size, size_t elementBytes)
@@ -20,7 +22,7 @@ Region::Region(Case& test, std::string_view kind, Reach size, size_t elementByte
   expected_ = test.random().bits<uint8_t>(offsetOf({0, 0, size.slices}));
 
   if (kind == "pitched") {
-    GB10_CUDA(cuMemcpyHtoD, address_, expected_.data(), expected_.size());
+    copyToDevice(address_, expected_);
   } else if (kind == "device") {
     address_ = test.input(expected_).address();
   } else if (kind == "array") {
@@ -96,7 +98,7 @@ bool Region::check(std::string_view what) {
     beSourceOf(copy, {});
     GB10_CUDA(cuMemcpy3D, &copy);
   } else if (type_ == CU_MEMORYTYPE_DEVICE) {
-    GB10_CUDA(cuMemcpyDtoH, actual.data(), address_, actual.size());
+    copyToHost(actual, address_);
   } else {
     std::copy_n(host_, actual.size(), actual.begin());
   }

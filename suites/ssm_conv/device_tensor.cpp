@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "fixtures/driver/copy.h"
+
 namespace gb10 {
 namespace {
 
@@ -72,19 +74,19 @@ void DeviceTensor::write(ByteView elements) const {
   const uint8_t* next = elements.data();
   for (const Extent& run : runs_) {
     if (separately) {
-      GB10_CUDA(cuMemcpyHtoD, base_ + run.begin, next, run.bytes());
+      copyToDevice(base_ + run.begin, {next, run.bytes()});
     } else {
       std::memcpy(&staged[indexOf(run.begin)], next, run.bytes());
     }
     next += run.bytes();
   }
-  if (!separately) GB10_CUDA(cuMemcpyHtoD, base_ + backed_[0].begin, staged.data(), staged.size());
+  if (!separately) copyToDevice(base_ + backed_[0].begin, staged);
 }
 
 Bytes DeviceTensor::readBacked() const {
   Bytes backed(totalBytes(backed_));
   for (const Extent& extent : backed_) {
-    GB10_CUDA(cuMemcpyDtoH, &backed[indexOf(extent.begin)], base_ + extent.begin, extent.bytes());
+    copyToHost({&backed[indexOf(extent.begin)], extent.bytes()}, base_ + extent.begin);
   }
   return backed;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "fixtures/driver/copy.h"
 #include "support/multiples.h"
 
 namespace gb10::texture {
@@ -90,7 +91,7 @@ void Resource::placeInMemory(Case& test, const Texels& texels, bool isPitched) {
     std::copy_n(&texels.bytes[row * rowBytes], rowBytes, &rows[row * pitch]);
   const CUdeviceptr address =
       roundedUp(test.output<uint8_t>(rows.size() + alignment).address(), alignment);
-  GB10_CUDA(cuMemcpyHtoD, address, rows.data(), rows.size());
+  copyToDevice(address, rows);
 
   const auto channels = static_cast<unsigned>(texels.channels);
   if (isPitched) {

@@ -2,6 +2,7 @@
 // fault: https://github.com/triton-lang/triton/issues/10442, which quotes NVIDIA's release notes.
 #include <optional>
 
+#include "fixtures/driver/copy.h"
 #include "fixtures/driver/virtual_memory.h"
 #include "fixtures/probe/probe.h"
 #include "suites/tma/copies.h"
@@ -29,7 +30,7 @@ void checkSmallTensor(Case& test) {
     test.reserve(SparseMemory::pageBytes(test.device()));
     page.emplace(test.device(), std::vector{Extent{-bytes, 0}});
     start = page->address(-bytes);
-    GB10_CUDA(cuMemcpyHtoD, start, memory.words.data(), bytes);
+    copyToDevice(start, Case::bytesOf(memory.words).first(bytes));
   }
 
   CUtensorMap map = test.tensorMap(requestFor(layout, start));

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "fixtures/driver/copy.h"
+
 namespace gb10::probe_file {
 namespace {
 
@@ -33,7 +35,7 @@ void DeviceBuffers::fill(size_t buffer) {
   const UserBuffer& wanted = invocation_.buffers[buffer];
   Bytes bytes = wanted.fill ? wanted.bytesOf(wanted.fill) : Bytes(wanted.bytes());
   if (!wanted.fill) fillWithPoison(bytes);
-  GB10_CUDA(cuMemcpyHtoD, addressOf(buffer), bytes.data(), bytes.size());
+  copyToDevice(addressOf(buffer), bytes);
 }
 
 void DeviceBuffers::place(const Placement& placement) {
@@ -82,7 +84,7 @@ std::vector<Argument> DeviceBuffers::argumentsOf(const KernelCall& call) {
 Bytes DeviceBuffers::read(size_t buffer) const {
   if (!placement_ || placement_->buffer != buffer) return test_.peek(buffers_[buffer]);
   Bytes bytes(extent_.bytes());
-  GB10_CUDA(cuMemcpyDtoH, bytes.data(), addressOf(buffer), bytes.size());
+  copyToHost(bytes, addressOf(buffer));
   return bytes;
 }
 
@@ -98,7 +100,7 @@ std::string DeviceBuffers::damage() const {
         Extent{extent_.end, std::min(extent_.end + kGuardBytes, mapped.end)}}) {
     if (band.bytes() == 0) continue;
     Bytes bytes(band.bytes());
-    GB10_CUDA(cuMemcpyDtoH, bytes.data(), pages_->address(band.begin), bytes.size());
+    copyToHost(bytes, pages_->address(band.begin));
     if (const auto index = findOverwritten(bytes, pages_->address(band.begin))) {
       return fmt::format("its byte {} was overwritten, and it has {}",
                          band.begin + static_cast<int64_t>(*index) - extent_.begin,

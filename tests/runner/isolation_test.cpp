@@ -49,6 +49,12 @@ class Supervised : public testing::Test {
   ProcessResult last;
 };
 
+TEST_F(Supervised, MakesItsSmallCopiesFromPageLockedMemoryIfItGetsAny) {
+  EXPECT_EQ(run("pageable_copy=1"), 0) << last.output;
+  EXPECT_EQ(run("cuMemHostAlloc=2"), 0) << last.output;
+  EXPECT_EQ(run("cuMemHostAlloc=2,pageable_copy=1"), 3) << last.output;
+}
+
 TEST_F(Supervised, PassesOnASoundDriverAndLeavesOnlyAValidReport) {
   ASSERT_EQ(run(""), 0) << last.output << last.errors;
   EXPECT_EQ(report().count(Verdict::kPass), 5);

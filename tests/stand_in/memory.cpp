@@ -48,6 +48,19 @@ const std::pair<const CUdeviceptr, Allocation>* allocationAt(CUdeviceptr address
   return address - found.first < found.second.bytes ? &found : nullptr;
 }
 
+CUresult allocate(const char* call, void** memory, Allocation allocation) {
+  if (const CUresult result = admit(call)) return result;
+  if (allocation.bytes == 0 || posix_memalign(memory, 512, allocation.bytes) != 0)
+    return CUDA_ERROR_INVALID_VALUE;
+  allocations[reinterpret_cast<CUdeviceptr>(*memory)] = allocation;
+  return CUDA_SUCCESS;
+}
+
+CUresult admitIfPageable(const void* host) {
+  return allocationAt(reinterpret_cast<CUdeviceptr>(host)) == nullptr ? admit("pageable_copy")
+                                                                      : CUDA_SUCCESS;
+}
+
 CUresult release(void* memory) {
   allocations.erase(reinterpret_cast<CUdeviceptr>(memory));
   std::free(memory);
@@ -74,10 +87,7 @@ bool gb10::stand_in::isMapped(const void* address) {
 }
 
 CUresult cuMemHostAlloc(void** memory, size_t bytes, unsigned) {
-  if (const CUresult result = admit("cuMemAlloc")) return result;
-  if (bytes == 0 || posix_memalign(memory, 512, bytes) != 0) return CUDA_ERROR_INVALID_VALUE;
-  allocations[reinterpret_cast<CUdeviceptr>(*memory)] = {bytes, CU_MEMORYTYPE_HOST};
-  return CUDA_SUCCESS;
+  return allocate("cuMemHostAlloc", memory, {bytes, CU_MEMORYTYPE_HOST});
 }
 
 CUresult cuMemGetAddressRange(CUdeviceptr* start, size_t* bytes, CUdeviceptr address) {
@@ -111,9 +121,8 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
         << "MemAvailable: " << static_cast<uint64_t>(left - 2 * taken) / 1024 << " kB\n";
   }
   void* memory = nullptr;
-  const CUresult result = cuMemHostAlloc(&memory, bytes, 0);
+  const CUresult result = allocate("cuMemAlloc", &memory, {bytes, CU_MEMORYTYPE_DEVICE});
   *address = reinterpret_cast<CUdeviceptr>(memory);
-  if (result == CUDA_SUCCESS) allocations.at(*address).type = CU_MEMORYTYPE_DEVICE;
   return result;
 }
 
@@ -133,6 +142,7 @@ CUresult cuMemHostGetDevicePointer(CUdeviceptr* address, void* memory, unsigned)
 }
 
 CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t bytes) {
+  if (const CUresult result = admitIfPageable(from)) return result;
   return copy("cuMemcpyHtoD", pointerTo(to), from, bytes);
 }
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t bytes, CUstream) {
@@ -140,6 +150,7 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t bytes, CUstr
   return cuMemcpyHtoD(to, from, bytes);
 }
 CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t bytes) {
+  if (const CUresult result = admitIfPageable(to)) return result;
   return copy("cuMemcpyDtoH", to, pointerTo(from), bytes);
 }
 CUresult cuMemcpyDtoD(CUdeviceptr to, CUdeviceptr from, size_t bytes) {

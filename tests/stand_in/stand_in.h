@@ -21,6 +21,7 @@
 //   bad_group             wrong on the whole chip, and on the group of SMs that has SM 6
 //   accept                an illegal launch succeeds
 //   chatter               it prints GoogleTest's mark of a skipped test, then crashes
+// The call pageable_copy stands for any copy from or to memory that the driver did not allocate.
 // The rules name=TEXT and free=BYTES set the device's name and its free memory. The rules
 // sm=90, api=12080, ptx=8.7 and module=575.1 set the compute capability that it reports, its CUDA
 // release, its newest PTX and the kernel module. With visible=yes it obeys CUDA_VISIBLE_DEVICES.

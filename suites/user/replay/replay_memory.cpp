@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "fixtures/driver/copy.h"
 #include "suites/user/blame/rounding.h"
 
 namespace gb10::replay {
@@ -26,7 +27,7 @@ constexpr int64_t kBandBytes = 1024;
 
 Bytes download(CUdeviceptr address, size_t bytes) {
   Bytes found(bytes);
-  GB10_CUDA(cuMemcpyDtoH, found.data(), address, bytes);
+  copyToHost(found, address);
   return found;
 }
 
@@ -124,7 +125,7 @@ std::vector<Argument> ReplayMemory::prepare(const Function& kernel) {
     for (size_t chunk = 0; addresses_[index] != 0 && chunk < region.before.size(); ++chunk) {
       if (untouched_.contains(region.address + chunk * kChunkBytes)) continue;
       const Bytes bytes = movedHere(folder_.get(region.before[chunk]));
-      GB10_CUDA(cuMemcpyHtoD, addresses_[index] + chunk * kChunkBytes, bytes.data(), bytes.size());
+      copyToDevice(addresses_[index] + chunk * kChunkBytes, bytes);
     }
   }
   untouched_.clear();
