@@ -23,13 +23,11 @@ foreach(entry IN LISTS entries)
   set(suite "${CMAKE_MATCH_2}")
   set(words " ${CMAKE_MATCH_3} ")
   add_test("${name}" "${gb10_cts}" ctest-step probe . "${entry}")
-  set_tests_properties("${name}" PROPERTIES
-                       LABELS "${suite}" FIXTURES_REQUIRED gb10_report SKIP_RETURN_CODE 77)
-  if(words MATCHES " gpu ")
-    set_tests_properties("${name}" PROPERTIES RESOURCE_LOCK gpu)
-  endif()
+  # Entries take turns in one worker, and the wait must not count against their time-outs.
+  set_tests_properties("${name}" PROPERTIES LABELS "${suite}" FIXTURES_REQUIRED gb10_report
+                       RESOURCE_LOCK gpu SKIP_RETURN_CODE 77)
   if(words MATCHES " needs_quiet_host ")
-    # An entry that compiles beside it would make the machine look slow.
+    # Another test beside it would make the machine look slow.
     set_tests_properties("${name}" PROPERTIES RUN_SERIAL TRUE)
   endif()
   if(words MATCHES " runs_first ")

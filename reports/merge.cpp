@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <set>
-#include <unordered_map>
 
 #include <fmt/format.h>
 
@@ -69,20 +68,6 @@ void requireSameRun(const Report& merged, const Report& shard) {
 }
 
 }  // namespace
-
-void fillPlan(Report& plan, const std::vector<Report>& parts) {
-  std::unordered_map<std::string_view, const CaseResult*> results;
-  for (const Report& part : parts) {
-    absorb(plan, part);
-    for (const CaseResult& result : part.cases) results.emplace(result.id, &result);
-  }
-  for (CaseResult& planned : plan.cases) {
-    if (const auto result = results.find(planned.id); result != results.end()) {
-      planned = *result->second;
-    }
-  }
-  plan.health = gatherHealth(plan);
-}
 
 Report mergeShards(const std::vector<Report>& shards) {
   const Report& first = shards.at(0);

@@ -61,7 +61,7 @@ TEST_F(Captures, EachImageOfANameIsACaseThatPassesAgainAndWithoutOptimisation) {
   EXPECT_EQ(schemaErrors(box.path("report.json")), "");
   replay(0, "", "--sabotage");
   EXPECT_THAT(shell("GB10_CTS_PROBES=c gb10-cts ctest-step entries").output,
-              HasSubstr("user/Capture gpu users"));
+              HasSubstr("user/Capture gpu"));
 }
 
 TEST_F(Captures, AMiscompiledKernelFailsAlthoughItIsAsRecordedAndCanBeBundled) {

@@ -5,6 +5,7 @@
 
 #include "reports/report_file.h"
 #include "support/json_reader.h"
+#include "support/text.h"
 #include "tests/common/runs.h"
 
 namespace gb10 {
@@ -29,6 +30,11 @@ class Ctest : public testing::Test {
     return readReport(box.path(folder + "/reports/report.json"));
   }
 
+  /// How many processes have opened the driver.
+  size_t driverStarts() const {
+    return std::ranges::count(split(box.read("stand-in-log"), '\n'), "opened");
+  }
+
   Sandbox box;
   ProcessResult last;
 };
@@ -44,6 +50,81 @@ TEST_F(Ctest, MergesWhatWasSelectedWhateverGoogleTestsVariablesSay) {
   EXPECT_EQ(report().settings.ctestSelection, "-R launch/(Baseline|Kernels)");
   EXPECT_EQ(report().environment.at("device").text("compute_capability"), "12.1");
   EXPECT_EQ(schemaErrors(box.path("folder/reports/report.json")), "");
+}
+
+TEST_F(Ctest, EntriesAndTheirRepeatsShareOneStartOfTheDriver) {
+  box.useStandIn();
+  ASSERT_EQ(ctest({"-R", "launch/Baseline"}), 0) << last.output;
+  const size_t ofOneEntry = driverStarts();
+  ASSERT_EQ(
+      ctest({"-R", "launch/(Kernels|Baseline|IllegalBlock)", "-j3", "--repeat", "until-fail:2"}), 0)
+      << last.output;
+  EXPECT_EQ(driverStarts(), 2 * ofOneEntry + 1) << "the set-up is repeated too, and checks the GPU";
+  EXPECT_EQ(report().probes.size(), 3);
+  EXPECT_FALSE(exists(box.path("folder/reports/report.json.journal")));
+}
+
+TEST_F(Ctest, TheEntryAfterAFailedOneHasANewProcess) {
+  box.useStandIn("block33=wrong");
+  EXPECT_NE(ctest({"-R", "launch/Baseline"}), 0);
+  const size_t ofOneEntry = driverStarts();
+  EXPECT_NE(ctest({"-R", "launch/(Baseline|IllegalBlock)"}), 0);
+  EXPECT_EQ(driverStarts(), 2 * ofOneEntry + 1);
+}
+
+TEST_F(Ctest, AFaultOrACrashCostsOneCaseOfOneEntry) {
+  for (const char* const rule : {"block33=fault", "block33=crash"}) {
+    box.useStandIn(rule);
+    EXPECT_NE(ctest({"-R", "launch/(Kernels|Baseline|IllegalBlock)"}), 0);
+    EXPECT_THAT(last.output, testing::ContainsRegex("launch/IllegalBlock [. ]+Passed")) << rule;
+    EXPECT_EQ(report().count(Verdict::kFail), 1) << rule;
+    EXPECT_EQ(report().count(Verdict::kNotRun), 0) << rule;
+  }
+}
+
+TEST_F(Ctest, AKilledEntryCostsNoOtherAndLeavesAJournalToResume) {
+  box.useStandIn("block33=hang");
+  box.options.environment["GB10_CTS"] = buildFolder() / "bin" / "gb10-cts";
+  // CTest kills an entry like this at its time-out. All steps must have one parent.
+  last = box.run({"bash", "-c", R"(
+      "$GB10_CTS" ctest-step setup folder
+      "$GB10_CTS" ctest-step probe folder 'launch/Baseline gpu' &
+      for _ in {1..1200}; do grep -q hanging stand-in-log && break; sleep 0.05; done; kill -KILL $!
+      "$GB10_CTS" ctest-step probe folder 'launch/IllegalBlock gpu'; echo "next entry: $?"
+      "$GB10_CTS" ctest-step merge folder; echo "merge: $?")"});
+  EXPECT_THAT(last.output, HasSubstr("next entry: 0"));
+  EXPECT_THAT(last.output, HasSubstr("merge: 3"));
+  EXPECT_EQ(baselineCase(report(), 32).verdict, Verdict::kPass);
+  EXPECT_EQ(baselineCase(report(), 33).verdict, Verdict::kNotRun);
+
+  box.useStandIn("cuInit=803");
+  box.cts({"run", "--resume", "--report", "folder/reports/report.json"});
+  EXPECT_THAT(report().stopReason, HasSubstr("driver does not work"));
+  EXPECT_EQ(baselineCase(report(), 32).verdict, Verdict::kPass);
+}
+
+TEST_F(Ctest, ADriverRoutineIsLoadedApartFromTheWorkerThatStays) {
+  box.useStandIn();
+  ctest({"-R", "launch/Baseline|tma/MulticastSpeed"});
+  const std::string log = box.read("stand-in-log");
+  ASSERT_THAT(log, HasSubstr("syscalls "));
+  EXPECT_GT(log.find("syscalls "), log.rfind("opened"));
+  EXPECT_LT(log.rfind("baseline "), log.rfind("opened"));
+  EXPECT_EQ(report().count(Verdict::kNotRun), 0);
+}
+
+TEST_F(Ctest, FreesTheGpuWhenItStopsEarly) {
+  box.useStandIn();
+  ASSERT_EQ(ctest({"-R", "launch/Baseline", "-FC", ".*"}), 0) << last.output;
+  EXPECT_EQ(report().verdict(), RunVerdict::kIncomplete);
+  EXPECT_EQ(report().count(Verdict::kPass), 5);
+  EXPECT_EQ(box.run({"sh", "-c", R"(flock --nonblock "$GB10_CTS_LOCK_FILE" true)"}).status.code, 0);
+}
+
+TEST_F(Ctest, AnEntryRunsWithoutTheSetUp) {
+  box.useStandIn("block33=wrong");
+  EXPECT_NE(ctest({"-R", "launch/Baseline", "-FA", ".*"}), 0);
+  EXPECT_THAT(last.output, HasSubstr("Verdict: fail. 5 planned"));
 }
 
 TEST_F(Ctest, RunsNothingBesideAProbeThatNeedsAQuietHost) {
@@ -106,6 +187,9 @@ TEST_F(Ctest, AnEntryThatLeavesNoResultMakesTheReportIncomplete) {
 
 TEST_F(Ctest, AStaleEntryFails) {
   EXPECT_EQ(box.cts({"ctest-step", "probe", "folder", "launch/Renamed host"}).status.code, 2);
+  ASSERT_EQ(box.cts({"ctest-step", "setup", "folder"}).status.code, 0);
+  EXPECT_EQ(box.cts({"ctest-step", "probe", "folder", "launch/Renamed host"}).status.code, 2);
+  EXPECT_EQ(box.cts({"ctest-step", "merge", "folder"}).status.code, 3);
 }
 
 TEST_F(Ctest, FailoverForgetsNoFailure) {

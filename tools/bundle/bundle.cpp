@@ -97,7 +97,7 @@ JournalReader captureOffline(const RunSettings& settings, const Path& folder) {
   const Path path = scratch.path() / "journal";
   JournalWriter(path).plan({{.id = settings.filter}});
   JournalReader journal(path, addAttempt);
-  const WorkerEnd end = runWorker(
+  const WorkerEnd end = Worker().serve(
       {.settings = settings, .journal = path, .cases = {settings.filter}, .captureFolder = folder},
       journal);
   if (journal.problem && journal.problem->kind == Problem::Kind::kInput) {

@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/verdict/final_verdict.h"
 #include "reports/report_file.h"
 #include "support/error.h"
 #include "support/terminal.h"
@@ -13,8 +12,9 @@
 #include "tools/cli/announce.h"
 #include "tools/ctest/ctest_folder.h"
 #include "tools/ctest/ctest_process.h"
+#include "tools/ctest/ctest_run.h"
+#include "tools/ctest/step_server.h"
 #include "tools/options/case_options.h"
-#include "tools/runner/interruption.h"
 #include "tools/runner/plan.h"
 #include "tools/runner/run.h"
 
@@ -35,6 +35,51 @@ RunSettings usersSettings() {
   return settings;
 }
 
+Exit announceEntry(const Report& entry, const Path& path, const RunSettings& settings) {
+  const Exit status = announce(entry, path);
+  announceFullReplay(entry, settings);
+  return noneApplies(entry) ? Exit::kSkippedEntry : status;
+}
+
+Exit announceWhole(const Report& report, const CtestFolder& folder) {
+  const Exit status = announce(report, folder.reportPath());
+  const bool allWereSkipped =
+      report.cases.empty() && report.settings.offline && folder.anEntryStarted();
+  return allWereSkipped ? Exit::kSkippedEntry : status;
+}
+
+// A request is one of these, or a probe's name.
+constexpr const char* kMerge = "merge";
+constexpr const char* kPause = "pause";
+
+Exit ask(const CtestFolder& folder, const std::string& request) {
+  const std::string selection = ctestSelection();
+  std::optional<CtestRun> run;
+  const auto pause = [&] {
+    if (run) run->pause();
+    run.reset();
+  };
+  const auto serve = [&](const std::string& asked) {
+    if (asked == kPause) {
+      pause();
+      return Exit::kPass;
+    }
+    RunSettings settings = usersSettings();
+    if (!run) run.emplace(folder, settings, selection);
+    if (asked == kMerge) {
+      const Report report = run->finish();
+      run.reset();
+      return announceWhole(report, folder);
+    }
+    const Report entry = run->runEntry(asked);
+    settings.filter = entry.settings.filter;
+    settings.offline = entry.settings.offline;
+    settings.repeat = entry.settings.repeat;
+    return announceEntry(entry, folder.reportPath(), settings);
+  };
+  return askServer(folder.root(), request, {serve, pause});
+}
+
 class CtestStep : public Command {
  public:
   void declare(Arguments& arguments) override {
@@ -53,7 +98,7 @@ class CtestStep : public Command {
   }
 
  private:
-  /// Each is a probe's name, where it runs, whether it is the user's, and its traits.
+  /// Each is a probe's name, where it runs, and its traits.
   static Exit printEntries() {
     // With this file, `ctest -F` forgets an interrupted run's failures and can pass on nothing.
     fs::remove("Testing/Temporary/CTestCheckpoint.txt");
@@ -67,7 +112,6 @@ class CtestStep : public Command {
           continue;
         const ProbeInfo& probe = plan.probeOf(planned);
         std::string words(probe.needsGpu ? "gpu" : withoutGpu);
-        if (planned.isUsers) words += " users";
         for (const Trait trait : probe.traits) words += fmt::format(" {}", nameOf(trait));
         printTo(stdout, "{} {}\n", planned.fullProbeName(), words);
       }
@@ -82,28 +126,10 @@ class CtestStep : public Command {
 
   Exit setUp() const {
     const CtestFolder folder(folder_);
-    // Neither an earlier run's parts nor its verdict may pass for this run's.
+    const Descriptor lock = folder.lock();
+    // Neither an earlier run's results nor its verdict may pass for this run's.
     folder.clear();
-    RunSettings settings = usersSettings();
-    // A mistake in the known issues is told once, and not by every entry.
-    const FinalVerdict readable(settings);
-    const GpuCheck check = checkGpuInTurn();
-    settings.ctestSelection = ctestSelection();
-    settings.offline = check.mayGoOffline();
-    Report plan = makePlan(settings).journal.report;
-    for (CaseResult& planned : plan.cases) {
-      planned.cause = Cause::kObstacle;
-      planned.reason = "Its CTest entry gave no result.";
-    }
-    if (check.problem && !settings.offline) {
-      plan.stop("Set-up failed", check.problem->error());
-      // No entry will run to record the driver's versions.
-      plan.environment.insert(check.environment.begin(), check.environment.end());
-    }
-    folder.begin(plan);
-    if (!plan.stopReason.empty()) throw check.problem->error("Set-up failed: ");
-    if (settings.offline)
-      printTo(stdout, "There is no GPU, so this run is offline, for {}.\n", settings.target);
+    CtestRun::setUp(folder, usersSettings(), ctestSelection());
     return Exit::kPass;
   }
 
@@ -112,43 +138,38 @@ class CtestStep : public Command {
     interruptWhenCtestEnds();
     const std::vector<std::string> words = split(probe_, ' ');
     const std::string& name = words.at(0);
-    const Path path = folder.startEntry(name);
-    RunSettings settings = usersSettings();
-    settings.suites = {name.substr(0, name.find('/'))};
-    settings.filter = name + ".*";
-    settings.offline = folder.isOffline();
-    if (settings.offline && words.at(1) == "gpu") {
+    folder.startEntry(name);
+    if (folder.isOffline() && words.at(1) == "gpu") {
       printTo(stdout, "Skipped: there is no GPU.\n");
       return Exit::kSkippedEntry;
     }
-    if (!settings.offline && words.at(1) == "offline") {
+    if (!folder.isOffline() && words.at(1) == "offline") {
       printTo(stdout, "Skipped: the probe file runs on the GPU.\n");
       return Exit::kSkippedEntry;
     }
-    if (std::ranges::count(words, "users") == 0) settings.probes.clear();
-    settings.withSuites = false;
-    const Report report = runAndReport(settings, path, RunMode::kOneMoreRound);
-    const bool noneApplies =
-        report.stopReason.empty() && report.count(Verdict::kUnsupported) == report.cases.size();
-    folder.endEntry((noneApplies || report.verdict() == RunVerdict::kPass) && !wasInterrupted());
-    const Exit status = announce(report, path);
-    announceFullReplay(report, settings);
-    return noneApplies ? Exit::kSkippedEntry : status;
+    if (folder.wasSetUp()) return ask(folder, name);
+    RunSettings settings = usersSettings();
+    settings.filter = name + ".*";
+    settings.offline = folder.isOffline();
+    const Path path = folder.loneReportPath(name);
+    return announceEntry(runAndReport(settings, path), path, settings);
   }
 
   Exit merge() const {
     const CtestFolder folder(folder_);
-    const Report report = folder.merge();
-    const Exit status = announce(report, folder.reportPath());
-    const bool allWereSkipped =
-        report.cases.empty() && report.settings.offline && folder.anEntryStarted();
-    return allWereSkipped ? Exit::kSkippedEntry : status;
+    if (!folder.wasSetUp())
+      throw InputError(
+          "report.setup has not run in this run of CTest, so there is no plan to fill");
+    if (exists(folder.journalPath())) return ask(folder, kMerge);
+    // The set-up has failed, or --repeat runs this step again.
+    return announceWhole(readReport(folder.reportPath()), folder);
   }
 
   /// CTest runs this after any tests, also where none was the suite's.
   Exit summarize() const {
     const CtestFolder folder(folder_);
     if (!folder.wasSetUp()) return Exit::kPass;
+    if (exists(folder.journalPath())) ask(folder, kPause);
     printFindings(readReport(folder.reportPath()), folder.reportPath());
     return Exit::kPass;
   }

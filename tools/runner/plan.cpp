@@ -25,7 +25,7 @@ Plan makePlan(const RunSettings& settings, const std::string& report) {
   patient.timeoutSeconds = RunSettings().timeoutSeconds;
   bool hasSaidWhy = false;
   const WorkerEnd end =
-      runWorker({.settings = patient, .journal = path, .report = report}, journal, [&] {
+      Worker().serve({.settings = patient, .journal = path, .report = report}, journal, [&] {
         // Only nvcc gives a sign of life before there is a plan.
         if (journal.signsOfLife > 2 && !journal.hasPlan && !std::exchange(hasSaidWhy, true))
           printTo(stderr,
@@ -51,7 +51,8 @@ GpuCheck checkGpu(const RunSettings& settings) {
   JournalReader journal(path, addAttempt);
   const RunSettings plain = {.device = settings.device,
                              .timeoutSeconds = std::max(settings.timeoutSeconds, 1.0)};
-  const WorkerEnd end = runWorker({.settings = plain, .journal = path, .cases = {id}}, journal);
+  const WorkerEnd end =
+      Worker().serve({.settings = plain, .journal = path, .cases = {id}}, journal);
 
   GpuCheck check{journal.problem, journal.report.environment};
   const CaseResult* const result = journal.latest;

@@ -15,8 +15,11 @@ std::vector<std::string> WorkerRequest::saveIn(const Path& folder) const {
                                      {"report", report},
                                      {"inputs", toJson(inputs)},
                                      {"capture_folder", captureFolder},
-                                     {"only_fills_cache", onlyFillsCache}});
-  const Path file = folder / "request.json";
+                                     {"only_fills_cache", onlyFillsCache},
+                                     {"stays", stays},
+                                     {"expects_whole_plan", expectsWholePlan},
+                                     {"watches_xids", watchesXids}});
+  const Path file = fileIn(folder);
   writeFileAtomically(file, text, Durability::kUnsynced);
   return {programFolder() / "gb10-cts-suites", "--request=" + file.string()};
 }
@@ -32,7 +35,10 @@ WorkerRequest WorkerRequest::read(const std::string& path) {
           root.at("report").text(),
           readFields(root.at("inputs")),
           root.at("capture_folder").text(),
-          root.at("only_fills_cache").boolean()};
+          root.at("only_fills_cache").boolean(),
+          root.at("stays").boolean(),
+          root.at("expects_whole_plan").boolean(),
+          root.at("watches_xids").boolean()};
 }
 
 }  // namespace gb10

@@ -60,12 +60,6 @@ void setAside(const JournalFile& file) {
           kept.filename().string());
 }
 
-size_t mostAttempts(const Report& report) {
-  size_t most = 0;
-  for (const CaseResult& result : report.cases) most = std::max(most, result.attempts.size());
-  return most;
-}
-
 }  // namespace
 
 Report runAndReport(RunSettings settings, const Path& reportPath, RunMode mode,
@@ -80,8 +74,7 @@ Report runAndReport(RunSettings settings, const Path& reportPath, RunMode mode,
   const TemporaryFolder spare;
   const JournalFile file(
       JournalFile::beside(isStream(reportPath) ? spare.path() / "report" : reportPath));
-  const bool continues =
-      mode == RunMode::kResume || (mode == RunMode::kOneMoreRound && !file.isEmpty());
+  const bool continues = mode == RunMode::kResume;
   std::optional<JournalReader> journal;
   if (continues) {
     journal.emplace(file.path(), addAttempt).catchUp();
@@ -89,9 +82,6 @@ Report runAndReport(RunSettings settings, const Path& reportPath, RunMode mode,
     if (first != settings) finalVerdict = FinalVerdict(first);
     settings = std::move(first);
     requireSameInputs(journal->report, makePlan(settings, reportPath).journal.report);
-    if (mode == RunMode::kOneMoreRound) {
-      settings.repeat = journal->report.settings.repeat = mostAttempts(journal->report) + 1;
-    }
   } else {
     Plan plan = makePlan(settings, reportPath);
     constexpr uint64_t kBytesOfACase = 2500;
@@ -107,7 +97,11 @@ Report runAndReport(RunSettings settings, const Path& reportPath, RunMode mode,
             "your work. After a cut, add --resume to see its last moments.\n");
   }
   try {
-    supervise(settings, file.path(), *journal, captureFolder);
+    Supervisor({.settings = settings, .journal = file.path(), .captureFolder = captureFolder},
+               *journal)
+        .run(journal->report.cases, settings.repeat);
+  } catch (const EnvironmentError& error) {
+    journal->report.stop("The run stopped", error);
   } catch (const InputError&) {
     if (!continues) file.replace("");
     throw;
@@ -117,7 +111,7 @@ Report runAndReport(RunSettings settings, const Path& reportPath, RunMode mode,
   finalVerdict.settle(report);
   report.durationMs = 1000 * Seconds(std::chrono::steady_clock::now() - start).count();
   writeReport(reportPath, report);
-  if (hasNothingToResume && !wasInterrupted() && mode != RunMode::kOneMoreRound) file.replace("");
+  if (hasNothingToResume && !wasInterrupted()) file.replace("");
   return report;
 }
 

@@ -13,9 +13,7 @@ namespace gb10 {
 enum class RunMode {
   kFresh,
   /// Takes up the run whose journal lies beside the report.
-  kResume,
-  /// Runs each case once, as one more attempt if there is a journal, and keeps the journal.
-  kOneMoreRound
+  kResume
 };
 
 /// Runs the cases and writes the report. The journal stays if the run stopped early.

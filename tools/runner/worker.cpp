@@ -58,21 +58,27 @@ std::string WorkerEnd::describe() const {
   return lastWords.empty() ? text : fmt::format("{}, after it printed: {}", text, lastWords);
 }
 
-WorkerEnd runWorker(const WorkerRequest& request, JournalReader& journal,
-                    const std::function<void()>& onProgress) {
-  const TemporaryFolder folder;
-  const Path log = folder.path() / "output";
+bool Worker::isWaiting() { return child_ && !child_->wait(Seconds(0)); }
+
+WorkerEnd Worker::serve(const WorkerRequest& request, JournalReader& journal,
+                        const std::function<void()>& onProgress) {
+  const Path log = folder_.path() / "output";
   // Relayed to CTest, a line of a child's could pass for GoogleTest's mark of a skipped test.
-  const Descriptor output(open(log.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
-  Child child(request.saveIn(folder.path()), workerOptions(folder.path()), output.get(),
-              output.get());
+  const Descriptor output(
+      open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600));
+  const std::vector<std::string> command = request.saveIn(folder_.path());
+  if (!isWaiting())
+    child_.emplace(command, workerOptions(folder_.path()), output.get(), output.get());
+  Child& child = *child_;
 
   WorkerEnd end;
   std::optional<ExitStatus> status;
   size_t signsOfLife = journal.signsOfLife;
   Deadline deadline(Seconds(request.settings.timeoutSeconds));
   while (!(status = child.wait(kPollInterval))) {
+    const bool isServed = !exists(WorkerRequest::fileIn(folder_.path()));
     journal.catchUp();
+    if (isServed) return {.status = {.code = 0}};
     if (onProgress) onProgress();
     if (wasInterrupted()) {
       const bool isPlanning = request.cases.empty();
@@ -85,6 +91,7 @@ WorkerEnd runWorker(const WorkerRequest& request, JournalReader& journal,
     if (end.timedOut()) break;
   }
   end.isStuck = !child.kill();
+  child_.reset();
   journal.catchUp();
   // A case that started just before the kill has not used up its time.
   if (end.timedOut() && journal.signsOfLife != signsOfLife) journal.inFlight.reset();

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "reports/journal.h"
+#include "support/files.h"
 #include "support/process.h"
 #include "tools/runner/request.h"
 
@@ -24,9 +26,21 @@ struct WorkerEnd {
   std::string describe() const;
 };
 
-/// Runs gb10-cts-suites until it ends, misses a deadline or the run is interrupted, and keeps
-/// `journal` up with it. `onProgress` is called many times a second.
-WorkerEnd runWorker(const WorkerRequest& request, JournalReader& journal,
-                    const std::function<void()>& onProgress = {});
+/// gb10-cts-suites, as the supervisor sees it. The process is killed when this goes out of scope.
+class Worker {
+ public:
+  /// Has the request served, by the process that has stayed from the last one or by a new one. It
+  /// returns when that is done, ends, misses a deadline or is interrupted, and keeps `journal` up
+  /// with it. `onProgress` is called many times a second.
+  WorkerEnd serve(const WorkerRequest& request, JournalReader& journal,
+                  const std::function<void()>& onProgress = {});
+  /// Whether a process has stayed, and waits for the next request.
+  bool isWaiting();
+  void dismiss() { child_.reset(); }
+
+ private:
+  TemporaryFolder folder_;
+  std::optional<Child> child_;
+};
 
 }  // namespace gb10

@@ -27,13 +27,14 @@ void signalWithDescendants(pid_t process, int signal) {
 
 }  // namespace
 
-CompileAhead::CompileAhead(const WorkerRequest& request, const std::vector<PlannedCase>& cases,
+CompileAhead::CompileAhead(const WorkerRequest& request, std::vector<PlannedCase> cases,
                            const Workbench& bench, JournalWriter& journal)
-    : cases_(cases), bench_(bench), journal_(journal) {
+    : cases_(std::move(cases)), bench_(bench), journal_(journal) {
   if (!request.prepares) return;
   for (const PlannedCase& planned : cases_) uncompiled_.insert(groupOf(*planned.probe));
   // Otherwise there is no time between the suites' first cases to compile in.
-  if (bench.device && uncompiled_.size() > 1 && !GTEST_FLAG_GET(shuffle)) {
+  const bool suitesComeInTurn = request.stays || !GTEST_FLAG_GET(shuffle);
+  if (bench.device && uncompiled_.size() > 1 && suitesComeInTurn) {
     startHelper(request);
   } else {
     uncompiled_.clear();

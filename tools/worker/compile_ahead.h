@@ -18,8 +18,8 @@ namespace gb10 {
 
 class CompileAhead {
  public:
-  CompileAhead(const WorkerRequest& request, const std::vector<PlannedCase>& cases,
-               const Workbench& bench, JournalWriter& journal);
+  CompileAhead(const WorkerRequest& request, std::vector<PlannedCase> cases, const Workbench& bench,
+               JournalWriter& journal);
 
   /// Call it before each case.
   void reach(const Probe& probe);
@@ -34,7 +34,7 @@ class CompileAhead {
   void signalHelper(int signal) const;
   void awaitHelper();
 
-  const std::vector<PlannedCase>& cases_;
+  std::vector<PlannedCase> cases_;
   const Workbench& bench_;
   JournalWriter& journal_;
   const Probe* current_ = nullptr;

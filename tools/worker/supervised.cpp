@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <csignal>
+#include <random>
 #include <thread>
 
 #include "fixtures/driver/installation.h"
@@ -130,13 +131,56 @@ void runCase(const PlannedCase& planned, Workbench& bench, JournalWriter& journa
   if (isAskedToStop) leave(0);
 }
 
-[[noreturn]] void runCases(const WorkerRequest& request, JournalWriter& journal) {
+bool runsFirst(const PlannedCase& planned) { return planned.probe->has(Trait::kRunsFirst); }
+
+std::vector<PlannedCase> withoutFirst(std::vector<PlannedCase> cases) {
+  std::erase_if(cases, runsFirst);
+  return cases;
+}
+
+/// Gives its exit status. A process can do this once.
+int runUnderGoogleTest(const std::vector<PlannedCase>& cases) {
+  const auto runsLast = [](const PlannedCase& planned) {
+    return planned.probe->spec().warmsSlowly;
+  };
+  selection() = cases;
+  std::erase_if(selection(), runsLast);
+  GTEST_FLAG_SET(catch_exceptions, false);
+  testing::InitGoogleTest();
+  registerLateCases();
+  testing::TestEventListeners& printers = testing::UnitTest::GetInstance()->listeners();
+  delete printers.Release(printers.default_result_printer());
+  const int status = RUN_ALL_TESTS();
+  for (const PlannedCase& planned : cases) {
+    if (runsLast(planned)) caseRunner()(planned);
+  }
+  return status;
+}
+
+void runInTurn(std::vector<PlannedCase> cases) {
+  if (GTEST_FLAG_GET(shuffle)) {
+    const unsigned seed = GTEST_FLAG_GET(random_seed);
+    std::ranges::shuffle(cases, std::mt19937(seed != 0 ? seed : std::random_device()()));
+  }
+  for (const PlannedCase& planned : cases) caseRunner()(planned);
+}
+
+/// Tells the supervisor that the last request is served, and waits for another.
+std::vector<std::string> nextCases(const Path& requestFile) {
+  remove(requestFile);
+  while (!exists(requestFile)) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  return WorkerRequest::read(requestFile).cases;
+}
+
+[[noreturn]] void runCases(const WorkerRequest& request, const Path& requestFile,
+                           JournalWriter& journal) {
   const Catalog catalog(request.settings);
   if (!request.inputs.empty() &&
       !std::ranges::is_permutation(describeInputs(catalog), request.inputs)) {
     throw EnvironmentError("a file that it tests has changed since it began", "Run it anew");
   }
-  selection() = catalog.find(request.cases);
+  std::vector<PlannedCase> cases = catalog.find(request.cases);
+  const bool needsGpu = request.stays || needGpu(cases);
   CaseJournal caseJournal(journal);
   std::vector<CaseListener*> listeners = {&caseJournal};
   const bool captures = !request.captureFolder.empty();
@@ -144,41 +188,33 @@ void runCase(const PlannedCase& planned, Workbench& bench, JournalWriter& journa
   Workbench bench(catalog.settings,
                   {.listeners = listeners,
                    .takesSyscallImages = request.takesSyscallImages,
-                   .needsGpu = needGpu(selection()) || environmentFlag("GB10_CTS_REQUIRE_GPU"),
+                   .needsGpu = needsGpu || environmentFlag("GB10_CTS_REQUIRE_GPU"),
                    .capturesForBundle = captures});
   journal.environment(factsOf(bench));
-  // Under CTest, an entry that only compiles runs beside one whose case may fault.
-  if (bench.nvml && needGpu(selection())) watchXids(*bench.nvml, journal);
+  // A run that only compiles takes no turn on the GPU, so the Xids may be another run's.
+  if (bench.nvml && needsGpu && request.watchesXids) watchXids(*bench.nvml, journal);
   journal.heartbeat();
-  GTEST_FLAG_SET(catch_exceptions, false);
   if (request.settings.shuffle) GTEST_FLAG_SET(shuffle, true);
-  // GoogleTest keeps an order of its own, and these must not wait for the others' kernels either.
-  const auto runsFirst = [](const PlannedCase& planned) {
-    return planned.probe->has(Trait::kRunsFirst);
-  };
-  for (const PlannedCase& planned : selection()) {
-    if (runsFirst(planned)) runCase(planned, bench, journal);
-  }
-  std::erase_if(selection(), runsFirst);
-  const std::vector<PlannedCase> others = selection();
-  CompileAhead compileAhead(request, others, bench, journal);
-  const auto runsLast = [](const PlannedCase& planned) {
-    return planned.probe->spec().warmsSlowly;
-  };
-  std::erase_if(selection(), runsLast);
+
+  std::optional<CompileAhead> compileAhead;
   caseRunner() = [&](const PlannedCase& planned) {
-    compileAhead.reach(*planned.probe);
+    if (compileAhead) compileAhead->reach(*planned.probe);
     runCase(planned, bench, journal);
   };
-  testing::InitGoogleTest();
-  registerLateCases();
-  testing::TestEventListeners& printers = testing::UnitTest::GetInstance()->listeners();
-  delete printers.Release(printers.default_result_printer());
-  const int status = RUN_ALL_TESTS();
-  for (const PlannedCase& planned : others) {
-    if (runsLast(planned)) caseRunner()(planned);
+  for (;; cases = catalog.find(nextCases(requestFile))) {
+    // GoogleTest keeps an order of its own, and these must not wait for the others' kernels either.
+    for (const PlannedCase& planned : cases) {
+      if (runsFirst(planned)) caseRunner()(planned);
+    }
+    const std::vector<PlannedCase> others = withoutFirst(cases);
+    if (!request.expectsWholePlan) {
+      compileAhead.emplace(request, others, bench, journal);
+    } else if (!compileAhead && !others.empty()) {
+      compileAhead.emplace(request, withoutFirst(catalog.plan()), bench, journal);
+    }
+    if (!request.stays) leave(runUnderGoogleTest(others));
+    runInTurn(others);
   }
-  leave(status);
 }
 
 Problem problemOf(const std::exception& error) {
@@ -190,11 +226,11 @@ Problem problemOf(const std::exception& error) {
           advised->reason, advised->advice};
 }
 
-[[noreturn]] void serve(const WorkerRequest& request) {
+[[noreturn]] void serve(const WorkerRequest& request, const Path& requestFile) {
   JournalWriter journal(request.journal);
   whileNvccRuns() = [&journal] { journal.heartbeat(); };
   try {
-    if (!request.cases.empty()) runCases(request, journal);
+    if (!request.cases.empty()) runCases(request, requestFile, journal);
     writePlan(request, journal);
     leave(0);
   } catch (const std::exception& error) {
@@ -219,7 +255,7 @@ void serveRequest(const std::string& requestFile) {
     leave(0);
   }
   try {
-    serve(request);
+    serve(request, requestFile);
   } catch (const EnvironmentError& error) {
     std::fputs(error.what(), stderr);
     leave(kWorkerCannotJournal);
