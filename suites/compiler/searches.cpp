@@ -6,6 +6,7 @@
 #include "fixtures/probe/capture.h"
 #include "fixtures/probe/probe.h"
 #include "reports/compiler_findings.h"
+#include "suites/common/chosen_ptxas.h"
 #include "suites/compiler/programs.h"
 #include "support/text.h"
 
@@ -62,14 +63,26 @@ Matrix batches(std::span<const Share> shares, uint64_t programs) {
   return all;
 }
 
-SearchPlan planOf(Case& test, std::span<const Share> shares, uint64_t programs) {
-  const Share& share = *std::ranges::find(shares, test.params().text("route"), &Share::route);
-  const uint64_t first = programs == 0 ? 0 : (test.params().count("batch") - 1) * share.batchSize;
-  const uint64_t seed = programs == 0 ? 0 : Random(test.settings().seed).next();
+SearchPlan planOf(const Params& params, const RunSettings& settings, std::span<const Share> shares,
+                  uint64_t programs) {
+  const Share& share = *std::ranges::find(shares, params.text("route"), &Share::route);
+  const uint64_t first = programs == 0 ? 0 : (params.count("batch") - 1) * share.batchSize;
+  const uint64_t seed = programs == 0 ? 0 : Random(settings.seed).next();
   return {.firstSeed = seed + stableHash(share.route) + first,
           .count = std::min(share.batchSize, countOf(shares, share, programs) - first),
-          .mostUnknownFinds = programs == 0 ? 2U : 100U,
-          .onProgress = [&test] { test.showProgress(); }};
+          .mostUnknownFinds = programs == 0 ? 2U : 100U};
+}
+
+SearchPlan planOf(Case& test, std::span<const Share> shares, uint64_t programs) {
+  SearchPlan plan = planOf(test.params(), test.settings(), shares, programs);
+  plan.onProgress = [&test] { test.showProgress(); };
+  return plan;
+}
+
+void compileFixedSet(const Params& params, Target target, const RunSettings& settings) {
+  if (settings.programs > 0 || !target.has(kHopperBasics)) return;
+  compileModules(Route(params.text("route"), target, chosenPtxas(settings)).remembering(),
+                 planOf(params, settings, kRunShares, 0), knownFaults());
 }
 
 /// The known families are recorded, and leave the verdict to their own cases.
@@ -95,7 +108,8 @@ double cpuSeconds(int whose) {
 }
 
 void runPrograms(Case& test) {
-  const Route route = routeOf(test, test.target());
+  Route route = routeOf(test, test.target());
+  if (test.settings().programs == 0) route = route.remembering();
   GpuTester tester = makeTester(test);
   tester.onFirstOutput = [&](const Program& program, std::span<uint8_t> records) {
     offerFirstOutput(test, program, records);
@@ -151,6 +165,7 @@ GB10_PROBE(
      .source = isaSection("instruction-set"),
      .matrix = compiler::batches(compiler::kRunShares, settings.programs),
      .whyNotOmittable = "The source is generated.",
+     .warm = compiler::compileFixedSet,
      .run = compiler::runPrograms})
 
 GB10_PROBE(compiler, Assembled,

@@ -2,6 +2,7 @@
 
 #include "fixtures/probe/probe.h"
 #include "suites/math/table.h"
+#include "support/parallel.h"
 
 namespace gb10 {
 namespace {
@@ -26,11 +27,27 @@ std::string describeOperands(const RoundedForm& form, const Operands& operands, 
   return text + (!form.packed ? "" : index % 2 == 0 ? " in the lower lane" : " in the upper lane");
 }
 
+std::vector<Operands> operandsFor(const RoundedForm& form, Random& seeds) {
+  constexpr size_t kTasks = 32;
+  std::vector<Operands> operands = testingOperands(form.operation, form.format, 0, seeds);
+  const size_t edges = operands.size();
+  operands.resize(kOperandCount);
+  const auto startOf = [&](size_t task) {
+    return operands.begin() +
+           static_cast<ptrdiff_t>(edges + (kOperandCount - edges) * task / kTasks);
+  };
+  const std::vector<uint64_t> taskSeeds = seeds.bits<uint64_t>(kTasks);
+  parallelFor(kTasks, [&](size_t task) {
+    Random random(taskSeeds[task]);
+    drawOperands(form.operation, form.format, {startOf(task), startOf(task + 1)}, random);
+  });
+  return operands;
+}
+
 void checkRounded(Case& test) {
   const RoundedForm& form = formOf(roundedForms(), test.params());
   const Kernel kernel = test.kernel(kernelFor(form.instruction()));
-  const std::vector<Operands> operands =
-      testingOperands(form.operation, form.format, kOperandCount, test.random());
+  const std::vector<Operands> operands = operandsFor(form, test.random());
   std::vector<uint64_t> results = runTable(test, kernel, form, operands);
   // The ISA leaves a NaN's sign and payload open.
   for (uint64_t& result : results) {

@@ -6,6 +6,7 @@
 #include "fixtures/probe/probe.h"
 #include "fixtures/reference/atomic_inputs.h"
 #include "suites/common/forms.h"
+#include "support/parallel.h"
 
 namespace gb10 {
 namespace {
@@ -98,16 +99,18 @@ void checkLaunch(Case& test, const Kernel& kernel, bool returns, Contention cont
   // Under contention a corrupted value may be one that another order would have returned.
   if (returns) values.bytes = contended ? test.peek(valueBuffer) : test.read(valueBuffer);
 
-  for (size_t element = 0; element < plans.size(); ++element) {
+  std::vector<std::string> breaches(plans.size());
+  parallelFor(plans.size(), [&](size_t element) {
     auto& [initial, steps] = plans[element];
     for (size_t sharer = 0; AtomicStep & step : steps)
       step.returned = values.at(operandOf(element, sharer++));
-    const std::string breach =
+    breaches[element] =
         (returns ? whyNotSerial : whyNotReduced)(form, initial, steps, cells.at(element));
-    if (breach.empty()) continue;
-    test.mismatch(fmt::format("cell {}, element {}: {}", element / form.elements,
-                              element % form.elements, breach));
-    return;
+  });
+  for (size_t element = 0; element < plans.size(); ++element) {
+    if (breaches[element].empty()) continue;
+    return test.mismatch(fmt::format("cell {}, element {}: {}", element / form.elements,
+                                     element % form.elements, breaches[element]));
   }
   test.compared();
 }

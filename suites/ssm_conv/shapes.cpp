@@ -108,7 +108,7 @@ void checkStepwise(Case& test) {
 
 }  // namespace
 
-GB10_SUITE(ssm_conv, {.title = "A state-space model's convolution", .place = 30})
+GB10_SUITE(ssm_conv, {.title = "A state-space model's convolution", .place = 170})
 
 GB10_CONV_PROBE(ConvWidths,
                 {.about = "The conv is right at every width to 16, and beyond.",

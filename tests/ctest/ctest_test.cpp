@@ -127,6 +127,12 @@ TEST_F(Ctest, AnEntryRunsWithoutTheSetUp) {
   EXPECT_THAT(last.output, HasSubstr("Verdict: fail. 5 planned"));
 }
 
+TEST_F(Ctest, LeavingOutTheSelfTestsIsNoSelection) {
+  box.useStandIn("cuInit=803");
+  EXPECT_NE(ctest({"-LE", "self"}), 0);
+  EXPECT_EQ(report().settings.ctestSelection, "");
+}
+
 TEST_F(Ctest, RunsNothingBesideAProbeThatNeedsAQuietHost) {
   ASSERT_EQ(ctest({"--show-only=json-v1"}), 0);
   std::set<std::string> alone;

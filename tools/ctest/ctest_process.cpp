@@ -39,7 +39,9 @@ std::string ctestSelection() {
       chosen.push_back(words[++index]);
     }
   }
-  return redacted(join(chosen, " "));
+  const std::string selection = join(chosen, " ");
+  // In a build folder, this is how to run the whole suite without its self-tests.
+  return selection == "-LE self" ? "" : redacted(selection);
 }
 
 std::string ctestIdentity() {

@@ -13,8 +13,8 @@ namespace {
 /// to the system in between costs a page fault for every page.
 void keepFreedMemory() {
   constexpr int kMiB = 1 << 20;
-  mallopt(M_MMAP_THRESHOLD, 32 * kMiB);
-  mallopt(M_TRIM_THRESHOLD, 128 * kMiB);
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, 512 * kMiB);
   mallopt(M_TOP_PAD, 8 * kMiB);
 }
 

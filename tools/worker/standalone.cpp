@@ -133,7 +133,9 @@ int runStandalone(int argc, char** argv) {
   selection() = catalog.plan();
   caseRunner() = [&](const PlannedCase& planned) { run.runCase(planned); };
   testing::InitGoogleTest(&argc, argv);
-  registerLateCases();
+  for (const PlannedCase& planned : selection()) {
+    if (planned.probe->isLate) registerCase(planned);
+  }
   return run.exitStatus(RUN_ALL_TESTS());
 }
 

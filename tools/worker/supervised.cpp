@@ -138,23 +138,18 @@ std::vector<PlannedCase> withoutFirst(std::vector<PlannedCase> cases) {
   return cases;
 }
 
-/// Gives its exit status. A process can do this once.
+/// In the plan's order, which is the one that the helper compiles in. A process can do this once.
 int runUnderGoogleTest(const std::vector<PlannedCase>& cases) {
-  const auto runsLast = [](const PlannedCase& planned) {
-    return planned.probe->spec().warmsSlowly;
-  };
-  selection() = cases;
-  std::erase_if(selection(), runsLast);
   GTEST_FLAG_SET(catch_exceptions, false);
   testing::InitGoogleTest();
-  registerLateCases();
+  for (const bool isSlow : {false, true}) {
+    for (const PlannedCase& planned : cases) {
+      if (planned.probe->spec().warmsSlowly == isSlow) registerCase(planned);
+    }
+  }
   testing::TestEventListeners& printers = testing::UnitTest::GetInstance()->listeners();
   delete printers.Release(printers.default_result_printer());
-  const int status = RUN_ALL_TESTS();
-  for (const PlannedCase& planned : cases) {
-    if (runsLast(planned)) caseRunner()(planned);
-  }
-  return status;
+  return RUN_ALL_TESTS();
 }
 
 void runInTurn(std::vector<PlannedCase> cases) {
@@ -202,7 +197,7 @@ std::vector<std::string> nextCases(const Path& requestFile) {
     runCase(planned, bench, journal);
   };
   for (;; cases = catalog.find(nextCases(requestFile))) {
-    // GoogleTest keeps an order of its own, and these must not wait for the others' kernels either.
+    // These are not shuffled, and must not wait for the others' kernels.
     for (const PlannedCase& planned : cases) {
       if (runsFirst(planned)) caseRunner()(planned);
     }

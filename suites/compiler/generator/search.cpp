@@ -26,6 +26,25 @@ size_t lengthOf(const Program& program) {
   return count;
 }
 
+/// Calls `use` on all cores, with the range of seeds of each of the plan's modules.
+void forEachModule(const SearchPlan& plan,
+                   const std::function<void(uint64_t first, uint64_t end)>& use) {
+  // Enough programs to spread a compiler's start-up thin, and few enough to keep every core busy.
+  const uint64_t inModule = std::clamp<uint64_t>(plan.count / 64, 2, 40);
+  parallelFor((plan.count + inModule - 1) / inModule, [&](size_t index) {
+    use(plan.firstSeed + index * inModule,
+        plan.firstSeed + std::min(plan.count, (index + 1) * inModule));
+  });
+}
+
+std::vector<Program> programsOf(uint64_t firstSeed, uint64_t endSeed, const Route& route,
+                                const std::vector<KnownFault>& known) {
+  std::vector<Program> programs;
+  for (uint64_t seed = firstSeed; seed != endSeed; ++seed)
+    programs.push_back(steppingAround(known, generateProgram(seed, route.language())));
+  return programs;
+}
+
 class Search {
  public:
   Search(Tester& tester, const Route& route, const SearchPlan& plan,
@@ -33,11 +52,7 @@ class Search {
       : tester_(tester), route_(route), plan_(plan), known_(known) {}
 
   SearchResult run() {
-    // Enough programs to spread a compiler's start-up thin, and few enough to keep every core busy.
-    const uint64_t inModule = std::clamp<uint64_t>(plan_.count / 64, 2, 40);
-    parallelFor((plan_.count + inModule - 1) / inModule, [&](size_t index) {
-      searchModule(index * inModule, std::min(plan_.count, (index + 1) * inModule));
-    });
+    forEachModule(plan_, [&](uint64_t first, uint64_t end) { searchModule(first, end); });
     SearchResult result{programs_};
     for (auto& [family, find] : finds_) result.finds.push_back(std::move(find));
     std::stable_partition(result.finds.begin(), result.finds.end(),
@@ -50,11 +65,7 @@ class Search {
 
   void searchModule(uint64_t first, uint64_t end) {
     if (hasSeenEnough()) return;
-    std::vector<Program> programs;
-    for (uint64_t index = first; index < end; ++index) {
-      programs.push_back(
-          steppingAround(known_, generateProgram(plan_.firstSeed + index, route_.language())));
-    }
+    std::vector<Program> programs = programsOf(first, end, route_, known_);
     const Failures failures = tester_.test(programs, route_);
     programs_ += programs.size();
     for (size_t index = 0; index < programs.size(); ++index) {
@@ -163,6 +174,13 @@ class Search {
 SearchResult search(Tester& tester, const Route& route, const SearchPlan& plan,
                     const std::vector<KnownFault>& known) {
   return Search(tester, route, plan, known).run();
+}
+
+void compileModules(const Route& route, const SearchPlan& plan,
+                    const std::vector<KnownFault>& known) {
+  forEachModule(plan, [&](uint64_t first, uint64_t end) {
+    route.compile(programsOf(first, end, route, known));
+  });
 }
 
 Suspect findSuspect(Tester& tester, const Route& route, const Program& program) {

@@ -43,6 +43,9 @@ struct SearchPlan {
 /// known fault is tested again without the statement to blame, so that it can hide no other.
 SearchResult search(Tester& tester, const Route& route, const SearchPlan& plan,
                     const std::vector<KnownFault>& known);
+/// Compiles what that search will, for a route that remembers.
+void compileModules(const Route& route, const SearchPlan& plan,
+                    const std::vector<KnownFault>& known);
 
 /// By running a wrong program without constants or optimisation, and then through another compiler.
 Suspect findSuspect(Tester& tester, const Route& route, const Program& program);
