@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/verdict/speed_bands.h"
 #include "reports/health/figures.h"
 #include "reports/health/other_work.h"
+#include "reports/health/speed_bands.h"
 #include "reports/health/telemetry.h"
 #include "reports/render/escape.h"
 #include "support/error.h"
