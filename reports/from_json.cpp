@@ -90,6 +90,25 @@ void readEnding(const JsonReader& object, auto& ending) {
   if (const auto agrees = object.find("agrees")) ending.agrees = agrees->boolean();
 }
 
+Miscompilation readMiscompilation(const JsonReader& object, std::optional<Outcome> ofCase) {
+  Miscompilation find{object.at("family").text(),
+                      object.textOr("erratum"),
+                      object.at("route").text(),
+                      readName<Suspect>(object.at("suspect")),
+                      static_cast<uint64_t>(object.at("count").integer(1)),
+                      object.at("program").text(),
+                      object.at("listing").text(),
+                      object.textOr("expected"),
+                      object.textOr("got")};
+  if (const auto outcome = object.find("outcome")) {
+    find.outcome = readName<Outcome>(*outcome);
+    find.stage = readName<Stage>(object.at("stage"));
+  } else {
+    completeReleased(find, ofCase);
+  }
+  return find;
+}
+
 }  // namespace
 
 Fields readFields(const JsonReader& object) {
@@ -249,13 +268,8 @@ CaseResult readCase(const JsonReader& object) {
   }
   if (const auto records = object.find("records")) result.records = readFields(*records);
   if (const auto values = object.find("measurements")) result.measurements = readFields(*values);
-  for (const JsonReader& find : itemsOf(object, "miscompilations")) {
-    result.miscompilations.push_back(
-        {find.at("family").text(), find.textOr("erratum"), find.at("route").text(),
-         readName<Suspect>(find.at("suspect")), static_cast<uint64_t>(find.at("count").integer(1)),
-         find.at("program").text(), find.at("listing").text(), find.textOr("expected"),
-         find.textOr("got")});
-  }
+  for (const JsonReader& find : itemsOf(object, "miscompilations"))
+    result.miscompilations.push_back(readMiscompilation(find, result.outcome));
   if (const auto survey = object.find("units")) result.units = readUnitSurvey(*survey);
   if (const auto figures = object.find("samples")) {
     for (const auto& [figure, samples] : figures->members()) {

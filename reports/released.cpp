@@ -83,6 +83,14 @@ void completeReleased(Health& health) {
   for (std::string& note : health.notes) moveAdvice(note, health.advice);
 }
 
+void completeReleased(Miscompilation& find, std::optional<Outcome> ofCase) {
+  if (find.expected != "an output") return;
+  const bool ran = !find.family.starts_with("no code for ");
+  const bool hung = ran ? ofCase == Outcome::kTimeout : find.got.starts_with("ptxas hung");
+  find.outcome = hung ? Outcome::kTimeout : ran ? Outcome::kFault : Outcome::kRefused;
+  find.stage = ran ? Stage::kSync : Stage::kCompile;
+}
+
 std::vector<JsonReader> declarationsOfReleased(const std::string& probe) {
   static const auto entries = releasedFacts().at("probes").members();
   std::vector<JsonReader> found;

@@ -10,6 +10,8 @@ namespace gb10 {
 /// Each leaves alone what has nothing to add.
 void completeReleased(CaseResult& result);
 void completeReleased(Health& health);
+/// `ofCase` is how the case that found it ended.
+void completeReleased(Miscompilation& find, std::optional<Outcome> ofCase);
 /// Cuts the advice off the end of the text, and gives it.
 std::string takeReleasedAdvice(std::string& text);
 /// The entries of golden/released-reports.json for "suite/Probe".

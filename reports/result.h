@@ -157,6 +157,9 @@ struct Miscompilation {
   /// That thread's output, or why there is none.
   std::string expected;
   std::string got;
+  /// How they ended. Only kWrongOutput has been through the controls that name a suspect.
+  Outcome outcome = Outcome::kWrongOutput;
+  Stage stage = Stage::kCompare;
 };
 
 /// What the controls made of a user's wrong case.

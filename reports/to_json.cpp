@@ -100,12 +100,17 @@ Json toJson(const ImageInfo& image) {
 }
 
 Json toJson(const Miscompilation& find) {
-  return {
-      {"family", find.family},     {"erratum", find.erratum.empty() ? Json() : Json(find.erratum)},
-      {"route", find.route},       {"suspect", nameOf(find.suspect)},
-      {"count", find.count},       {"listing", find.listing},
-      {"expected", find.expected}, {"got", find.got},
-      {"program", find.program}};
+  return {{"family", find.family},
+          {"erratum", find.erratum.empty() ? Json() : Json(find.erratum)},
+          {"route", find.route},
+          {"suspect", nameOf(find.suspect)},
+          {"count", find.count},
+          {"listing", find.listing},
+          {"expected", find.expected},
+          {"got", find.got},
+          {"outcome", nameOf(find.outcome)},
+          {"stage", nameOf(find.stage)},
+          {"program", find.program}};
 }
 
 Json toJson(const UnitSurvey& survey) {

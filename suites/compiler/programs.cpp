@@ -112,18 +112,23 @@ Miscompilation describe(const Find& find, const Route& route) {
           .program = route.source({&find.program, 1}),
           .listing = join(listingOf(find.program, wrong.thread), "\n"),
           .expected = hasOutput ? fmt::format("{} = {:#x}", place, wrong.expected) : "an output",
-          .got = hasOutput ? fmt::format("{:#x}", wrong.actual) : redacted(find.failure.log)};
+          .got = hasOutput ? fmt::format("{:#x}", wrong.actual) : redacted(find.failure.log),
+          .outcome = find.failure.outcome,
+          .stage = find.failure.stage};
 }
 
 std::string explain(const Miscompilation& find) {
+  const std::string program =
+      fmt::format("through {}, [{}]", find.route, replaced(find.listing, "\n", "; "));
+  if (find.outcome != Outcome::kWrongOutput)
+    return fmt::format("{} gave no output: {}", program, find.got);
   const char* const evidence =
       find.suspect == Suspect::kCompiler
           ? "It is right without optimisation, or through another compiler"
       : find.suspect == Suspect::kChipOrModel
           ? "It is wrong without optimisation too"
           : "It gave another answer when it ran again, which points to the chip";
-  return fmt::format("through {}, [{}] should give {}, and gave {}. {} {}", find.route,
-                     replaced(find.listing, "\n", "; "), find.expected, find.got,
+  return fmt::format("{} should give {}, and gave {}. {} {}", program, find.expected, find.got,
                      accusationOf(find.suspect), evidence);
 }
 

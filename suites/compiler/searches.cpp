@@ -123,9 +123,12 @@ void runPrograms(Case& test) {
           search(tester, route, planOf(test, kRunShares, test.settings().programs), knownFaults());
     });
   } catch (const Mishap& mishap) {
+    const bool hung = mishap.code() == CUDA_ERROR_LAUNCH_TIMEOUT;
     test.record(describe({.program = mishap.program,
-                          .failure = {mishap.what()},
-                          .family = "a kernel that does not end well"},
+                          .failure = {.log = mishap.what(),
+                                      .outcome = hung ? Outcome::kTimeout : Outcome::kFault,
+                                      .stage = Stage::kSync},
+                          .family = hung ? "a kernel that hangs" : "a kernel that faults"},
                          route));
     Capture(test).attach("source/program.txt", route.source({&mishap.program, 1}));
     test.enter(Stage::kSync);

@@ -115,8 +115,9 @@ class Search {
       return alike == failures.end() ? std::nullopt : std::optional(alike - failures.begin());
     };
     // Each try of a compiler that hangs takes until its deadline.
-    Find find{shrink(program, findWrong, contains(failure.log, "hung") ? 0 : kMostShrinkingTries),
-              failure};
+    Find find{
+        shrink(program, findWrong, failure.outcome == Outcome::kTimeout ? 0 : kMostShrinkingTries),
+        failure};
     find.family = wasCompiled ? familyOf(find.program) : "no code for " + familyOf(find.program);
     if (!wasCompiled) return find;
     const std::optional<Failure> again = testOne(tester_, route_, find.program);

@@ -32,7 +32,9 @@ Failures Tester::test(std::span<const Program> programs, const Route& route) {
     failures[index] = test(programs.subspan(index, 1), route).front();
     if (failures[index] && !failures[index]->log.empty()) return failures;
   }
-  failures.front() = {.log = compiled.log};
+  failures.front() = {.log = compiled.log,
+                      .outcome = compiled.timedOut ? Outcome::kTimeout : Outcome::kRefused,
+                      .stage = Stage::kCompile};
   return failures;
 }
 

@@ -3,6 +3,7 @@
 #include <span>
 #include <stdexcept>
 
+#include "reports/result.h"
 #include "suites/compiler/generator/interpreter.h"
 #include "suites/compiler/generator/route.h"
 
@@ -14,6 +15,8 @@ struct Failure {
   std::string log;
   /// Otherwise, where the output is wrong.
   Difference difference;
+  Outcome outcome = Outcome::kWrongOutput;
+  Stage stage = Stage::kCompare;
 };
 
 /// For each of some programs, nothing if it was right.
