@@ -11,6 +11,16 @@ void rewriteTexts(Fields& fields, std::string (*rewrite)(std::string)) {
 
 }  // namespace
 
+std::string nameIn(std::string path) {
+  path.erase(path.find_last_not_of('/') + 1);
+  return redacted(path.substr(path.rfind('/') + 1));
+}
+
+std::string publicPath(const std::string& path) {
+  // A path that has lost a private part would not work anyway.
+  return path.starts_with('/') || redacted(path) != path ? nameIn(path) : path;
+}
+
 void redact(Fields& fields) { rewriteTexts(fields, redacted); }
 
 void redact(CaseResult& result) {

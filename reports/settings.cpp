@@ -5,16 +5,6 @@
 namespace gb10 {
 namespace {
 
-std::string nameIn(std::string path) {
-  path.erase(path.find_last_not_of('/') + 1);
-  return redacted(path.substr(path.rfind('/') + 1));
-}
-
-/// A path that has lost a private part would not work anyway.
-std::string publicPath(const std::string& path) {
-  return path.starts_with('/') || redacted(path) != path ? nameIn(path) : path;
-}
-
 template <class Change>
 RunSettings withPaths(RunSettings settings, Change change) {
   for (std::string* const path : {&settings.ptxas, &settings.ssmLibrary}) *path = change(*path);

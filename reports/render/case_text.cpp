@@ -7,6 +7,7 @@
 
 #include "reports/deliberate_fault.h"
 #include "reports/health/telemetry.h"
+#include "reports/render/compiler_text.h"
 #include "reports/render/escape.h"
 #include "reports/render/groups.h"
 #include "reports/render/outage_text.h"
@@ -55,8 +56,9 @@ std::string describeAttempts(const std::vector<Attempt>& attempts) {
 std::string describeMiscompilations(const std::vector<Miscompilation>& finds) {
   std::vector<std::string> lines;
   for (const Miscompilation& find : finds) {
-    lines.push_back(fmt::format("{} x{}: {}; gave {}, not {}", find.family, find.count,
-                                replaced(find.listing, "\n", "; "), find.got, find.expected));
+    lines.push_back(fmt::format("{}{} x{} {}: {}. {}", find.erratum.empty() ? "NEW " : "",
+                                find.family, find.count, describeEnding(find),
+                                replaced(find.listing, "\n", "; "), describeOutput(find)));
   }
   return join(lines, "\n");
 }

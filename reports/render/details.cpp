@@ -10,6 +10,8 @@
 #include "reports/compiler_findings.h"
 #include "reports/copy_speeds.h"
 #include "reports/render/case_text.h"
+#include "reports/render/commands.h"
+#include "reports/render/compiler_text.h"
 #include "reports/render/groups.h"
 #include "reports/render/health_text.h"
 #include "reports/render/outage_text.h"
@@ -41,6 +43,14 @@ std::string countsBySuite(const Report& report) {
   return text + '\n';
 }
 
+std::string reachLines(const std::string& erratum) {
+  std::string text;
+  for (const auto& [topic, answer, code] : describeReach(reachOf(erratum)))
+    text +=
+        fmt::format("    {}: {}\n{}", topic, answer, code.empty() ? "" : "      " + code + '\n');
+  return text;
+}
+
 /// Lists the chosen cases, with those of one probe that ended alike as one entry.
 std::string section(const Report& report, std::string_view title, size_t most,
                     const std::function<bool(const CaseResult&)>& chosen) {
@@ -60,8 +70,10 @@ std::string section(const Report& report, std::string_view title, size_t most,
     text += fmt::format(
         "  {}{}\n    {}\n", first->id, count > 1 ? fmt::format(" and {} more", count - 1) : "",
         join(split(withAdvice(shortened(first->reason, 1200), first->advice), '\n'), "\n    "));
+    if (!first->erratum.empty() && report.probeOf(*first).has(Trait::kTestsCompiler))
+      text += reachLines(first->erratum);
     if (first->verdict == Verdict::kFail)
-      text += fmt::format("    {}\n", report.replayCommand(*first));
+      text += fmt::format("    {}\n", separateReplayCommand(report, *first));
   }
   if (groups.size() > most)
     text += fmt::format("  And {} more kinds, which --details shows.\n", groups.size() - most);
@@ -78,8 +90,8 @@ std::string compilerSection(const Report& report) {
   size_t fresh = 0;
   for (const Miscompilation& find : findings->miscompilations) {
     if (find.erratum.empty() && ++fresh > kMostNew) continue;
-    text += fmt::format("  {}: {} ({})\n", find.erratum.empty() ? "NEW" : "known", find.family,
-                        counted(find.count, "program"));
+    text += fmt::format("  {}: {} ({} {})\n", find.erratum.empty() ? "NEW" : "known", find.family,
+                        counted(find.count, "program"), describeEnding(find));
   }
   if (fresh > kMostNew) text += fmt::format("  and {} more new kinds\n", fresh - kMostNew);
   return text + describePatterns() + '\n';

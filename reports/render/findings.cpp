@@ -6,16 +6,14 @@
 #include <fmt/core.h>
 
 #include "reports/capabilities.h"
-#include "reports/compiler_findings.h"
 #include "reports/deliberate_fault.h"
 #include "reports/health/figures.h"
 #include "reports/render/case_text.h"
+#include "reports/render/compiler_text.h"
 #include "reports/render/escape.h"
 #include "reports/render/groups.h"
 #include "reports/render/hardware_findings.h"
 #include "reports/render/summary.h"
-#include "reports/reported_faults.h"
-#include "reports/unit_findings.h"
 #include "reports/xids.h"
 #include "support/text.h"
 
@@ -149,69 +147,6 @@ Finding speed(const Report& report) {
   }
 }
 
-Finding faultsOfToolkit(const Report& report) {
-  const auto say = [](Tone tone, std::string headline, std::string_view text) {
-    return Finding{"Toolkit", "known", tone, std::move(headline), {std::string(trimmed(text))}};
-  };
-  std::set<std::string_view> faults;
-  std::set<std::string_view> ofCompiler;
-  for (const CaseResult& result : report.cases) {
-    if (result.erratum.empty()) continue;
-    faults.insert(result.erratum);
-    if (report.probeOf(result).has(Trait::kTestsCompiler)) ofCompiler.insert(result.erratum);
-  }
-  const CompilerFindings found = compilerFindingsOf(report).value_or(CompilerFindings());
-  size_t fresh = 0;
-  for (const Miscompilation& find : found.miscompilations) {
-    if (find.erratum.empty()) ++fresh;
-    if (!find.erratum.empty()) faults.insert(*ofCompiler.insert(find.erratum).first);
-  }
-  const std::string known = counted(faults.size(), "known fault");
-  const std::string onKnown =
-      faults.empty()
-          ? ""
-          : fmt::format(
-                "{} of NVIDIA's{}. {} not fail the run.", known,
-                ofCompiler.empty() ? "" : fmt::format(", {} in its compilers", ofCompiler.size()),
-                faults.size() == 1 ? "It does" : "They do");
-  if (fresh > 0 && hasFaultyUnit(report)) {
-    return say(
-        Tone::kPlain, "Not judged",
-        fmt::format("Not judged: a faulty unit may explain {} of program that went wrong. {}",
-                    counted(fresh, "kind"), onKnown));
-  }
-  if (fresh > 0) {
-    return say(
-        Tone::kBad, counted(fresh, "new fault"),
-        fmt::format("NEW: {} of program compiled wrongly. {}", counted(fresh, "kind"), onKnown));
-  }
-  if (!faults.empty()) return say(Tone::kPlain, known, onKnown);
-  if (found.programs == 0)
-    return say(Tone::kPlain, "Not searched", "Not searched for faults in this run.");
-  return say(Tone::kGood, "No fault",
-             fmt::format("No fault in {}.", counted(found.programs, "generated program")));
-}
-
-Finding toolkit(const Report& report) {
-  Finding finding = faultsOfToolkit(report);
-  if (const std::optional<BadRelease> bad = badReleaseOf(report)) {
-    finding.lines.push_back(bad->warning);
-    if (finding.tone != Tone::kBad) {
-      finding.headline = "A bad release";
-      finding.tone = Tone::kWarning;
-    }
-  }
-  if (const auto libraries = report.environment.find(kLibraries);
-      libraries != report.environment.end()) {
-    std::vector<std::string> names;
-    for (const auto& [name, version] : libraries->second)
-      names.push_back(name + ' ' + version.text());
-    std::ranges::sort(names, {}, lowerCase);
-    finding.lines.push_back(oneLine("Libraries: " + join(names, ", "), 200) + '.');
-  }
-  return finding;
-}
-
 Finding features(const Report& report) {
   using Status = Capability::Status;
   const std::vector<Capability> rows = capabilitiesOf(report);
@@ -280,16 +215,20 @@ Finding unusual(const Report& report) {
 
 std::vector<Finding> findingsOf(const Report& report) {
   if (report.settings.sabotage) return {answers(report)};
-  std::vector<Finding> findings = {answers(report),     suspect(report),       capture(report),
-                                   chipFinding(report), memoryFinding(report), speed(report),
-                                   soakFinding(report), toolkit(report),       features(report),
+  std::vector<Finding> findings = {answers(report),     suspect(report),        capture(report),
+                                   chipFinding(report), memoryFinding(report),  speed(report),
+                                   soakFinding(report), toolkitFinding(report), features(report),
                                    unusual(report)};
   std::erase_if(findings, [](const Finding& finding) { return finding.lines.empty(); });
-  constexpr size_t kMostLines = 10;
+  // A run that stopped needs a line for the command that goes on with it.
+  const size_t mostLines = report.stopReason.empty() ? 10 : 9;
   size_t lines = 0;
   for (const Finding& finding : findings) lines += finding.lines.size();
-  // Only the last can have many.
-  if (lines > kMostLines) findings.back().lines = {join(findings.back().lines, " ")};
+  for (auto finding = findings.rbegin(); finding != findings.rend() && lines > mostLines;
+       ++finding) {
+    lines -= finding->lines.size() - 1;
+    finding->lines = {join(finding->lines, " ")};
+  }
   return findings;
 }
 

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "reports/redact.h"
 #include "reports/render/case_text.h"
 #include "reports/render/chip_html.h"
 #include "reports/render/escape.h"
@@ -42,9 +43,10 @@ std::string joinFiles(const Path& folder, std::initializer_list<std::string_view
 
 }  // namespace
 
-std::string renderHtml(const Report& report) {
+std::string renderHtml(const Report& report, ReportPlace place) {
+  place.path = publicPath(place.path);
   const Path folder = dataFolder() / "page";
-  const Summary summary = summaryOf(report);
+  const Summary summary = summaryOf(report, place);
   const std::string details = fmt::format(
       "{} in {:.1f} s. Started {}, seed {}, gb10-cts {}.", counted(report.cases.size(), "case"),
       report.durationMs / 1000, report.startedAt, report.settings.seed, report.toolVersion);
@@ -57,9 +59,10 @@ std::string renderHtml(const Report& report) {
       fmt::arg("style", joinFiles(folder, {"page.css", "report.css"})),
       fmt::arg("data", pageData(report, summary)),
       fmt::arg("script",
-               joinFiles(folder, {"words.js", "model.js", "elements.js", "instructions.js",
-                                  "search.js", "address.js", "cases.js", "overview.js",
-                                  "findings.js", "capabilities.js", "maps.js", "page.js"})));
+               joinFiles(folder,
+                         {"words.js", "model.js", "elements.js", "instructions.js", "statement.js",
+                          "search.js", "view.js", "address.js", "cases.js", "overview.js",
+                          "compiler.js", "findings.js", "capabilities.js", "maps.js", "page.js"})));
 }
 
 }  // namespace gb10

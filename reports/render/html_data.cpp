@@ -1,13 +1,17 @@
 #include "reports/render/html_data.h"
 
+#include <algorithm>
 #include <array>
 #include <unordered_map>
 
 #include <fmt/core.h>
 
 #include "reports/capabilities.h"
+#include "reports/compiler_findings.h"
 #include "reports/render/case_text.h"
 #include "reports/render/charts.h"
+#include "reports/render/commands.h"
+#include "reports/render/compiler_text.h"
 #include "reports/to_json.h"
 #include "support/files.h"
 #include "support/json_reader.h"
@@ -64,7 +68,7 @@ std::string instructionOf(const ProbeInfo& probe, const CaseResult& result) {
 
 /// The pieces of the command around the id, which thousands of cases share.
 Json replayJson(const Report& report, const CaseResult& result, TextTable& table) {
-  const std::string command = report.replayCommand(result);
+  const std::string command = separateReplayCommand(report, result);
   const size_t start = command.find(result.id);
   if (start == std::string::npos) return Json::array({table.indexOf(command)});
   return {table.indexOf(command.substr(0, start)),
@@ -126,9 +130,66 @@ Json chartJson(const Chart& chart) {
           {"grids", std::move(grids)}};
 }
 
+/// Each with its purpose. A page travels without its report, so the text for a bug is made from the
+/// replay's.
+Json commandsJson(const Summary& summary) {
+  Json commands = Json::array();
+  const auto add = [&](std::string_view purpose, const std::string& command) {
+    commands.push_back(Json::array({purpose, command}));
+  };
+  if (!summary.resumeCommand.empty()) add("To go on", summary.resumeCommand);
+  if (!summary.replayCommand.empty()) {
+    add("To run the first failed case again", summary.replayCommand);
+    add(summary.useOfText + ", after that", renderReplayCommand());
+  } else if (!summary.useOfText.empty() && !summary.path.empty()) {
+    add(summary.useOfText, renderIssueCommand(summary.path));
+  }
+  return commands;
+}
+
+Json findsJson(const Report& report) {
+  Json finds = Json::array();
+  const CompilerFindings found = compilerFindingsOf(report).value_or(CompilerFindings());
+  for (const Miscompilation& find : found.miscompilations) {
+    const auto hasIt = [&](const CaseResult& result) {
+      return std::ranges::any_of(result.miscompilations, [&](const Miscompilation& own) {
+        return own.family == find.family && own.listing == find.listing &&
+               own.outcome == find.outcome;
+      });
+    };
+    finds.push_back(
+        {{"family", find.family},
+         {"erratum", find.erratum},
+         {"count", find.count},
+         {"route", find.route},
+         {"ending", describeEnding(find)},
+         {"output", describeOutput(find)},
+         {"suspect", describeSuspect(find)},
+         {"listing", find.listing},
+         {"program", find.program},
+         {"caseIndex", std::ranges::find_if(report.cases, hasIt) - report.cases.begin()}});
+  }
+  return finds;
+}
+
+Json compilerErrataJson(const Report& report) {
+  Json errata = Json::array();
+  for (const std::string& id : compilerErrataOf(report)) {
+    const Reach& reach = reachOf(id);
+    Json answers = Json::array();
+    for (const auto& [topic, text, code] : describeReach(reach))
+      answers.push_back({{"topic", topic}, {"text", text}, {"code", code}});
+    errata.push_back({{"id", id},
+                      {"effect", reach.effect},
+                      {"isMet", reach.cuda || reach.triton},
+                      {"answers", std::move(answers)}});
+  }
+  return errata;
+}
+
 Json summaryJson(const Summary& summary) {
   Json json = {{"nextStep", summary.nextStep},
-               {"useOfText", summary.useOfText},
+               {"commands", commandsJson(summary)},
                {"whyIncomplete", summary.whyIncomplete}};
   for (const auto& [topic, section, tone, headline, lines] : summary.findings) {
     json["findings"].push_back({{"topic", topic},
@@ -155,6 +216,9 @@ std::string_view styleOf(Tone tone) {
 std::string pageData(const Report& report, const Summary& summary) {
   Json data = {{"summary", summaryJson(summary)},
                {"sabotage", report.settings.sabotage},
+               {"renderReplay", renderReplayCommand()},
+               {"finds", findsJson(report)},
+               {"compilerErrata", compilerErrataJson(report)},
                {"caveats", caveatsOf(report)}};
   for (const char* const list : {"environment", "capabilities", "charts", "probes", "cases"})
     data[list] = Json::array();

@@ -44,11 +44,21 @@ std::string text(std::string_view raw) { return escapeMarkup(oneLine(raw, 200));
 
 std::string plotHtml(const Plot& plot) {
   if (plot.points.empty()) return {};
-  const double top = topOfScale(std::ranges::max(plot.points, {}, &Plot::Point::value).value);
+  const double top =
+      topOfScale(std::max(std::ranges::max(plot.points, {}, &Plot::Point::value).value,
+                          plot.zones.empty() ? 0 : plot.zones.front().below));
   const auto heightOf = [&](double value) {
     return kBottom - (kBottom - kTop) * std::max(value, 0.0) / top;
   };
   std::string scale;
+  std::string key = text(plot.note);
+  for (const Plot::Zone& zone : plot.zones) {
+    scale += fmt::format(R"(<rect class="zone {}" x="{}" y="{:.1f}" width="{}" height="{:.1f}"/>)",
+                         zone.style, kLeft, heightOf(zone.below), kRight - kLeft,
+                         kBottom - heightOf(zone.below));
+    key += fmt::format(R"(<span><i class="zone {}"></i>{}</span>)", zone.style, text(zone.label));
+  }
+  if (!key.empty()) key = fmt::format(R"(<p class="key">{}</p>)", key);
   for (const double value : {0.0, top / 2, top}) {
     scale += fmt::format(R"(<path d="M{} {:.1f}H{}"/><text x="{}" y="{:.1f}">{:.6g}</text>)", kLeft,
                          heightOf(value), kRight, kLeft - 5, heightOf(value) + 3, value);
@@ -81,9 +91,9 @@ std::string plotHtml(const Plot& plot) {
   const int foot = plot.isSeries ? 110 : 122;
   return fmt::format(
       R"(<figure class="plot"><figcaption>{0} <span class="about">in {1}</span></figcaption>)"
-      R"(<svg viewBox="0 0 300 {7}" role="img" aria-label="{0}, {2}">{3}<polyline points="{4}"/>{5}<text x="{6}" y="{8}">{2}</text></svg></figure>)",
+      R"(<svg viewBox="0 0 300 {7}" role="img" aria-label="{0}, {2}">{3}<polyline points="{4}"/>{5}<text x="{6}" y="{8}">{2}</text></svg>{9}</figure>)",
       text(plot.title), text(plot.unit), text(plot.across), scale, line, dots, kRight, foot + 4,
-      foot);
+      foot, key);
 }
 
 }  // namespace gb10

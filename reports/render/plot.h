@@ -22,6 +22,15 @@ struct Plot {
     std::string tick;
   };
 
+  /// The values below a limit, which are shaded.
+  struct Zone {
+    double below = 0;
+    /// Its class in page/page.css.
+    std::string style;
+    /// Its entry in the key: "low under 200".
+    std::string label;
+  };
+
   std::string title;
   std::string unit;
   /// What the points are, from left to right: "48 samples".
@@ -31,6 +40,10 @@ struct Plot {
   bool isSeries = true;
   /// What they are judged against, drawn as a dashed line.
   std::optional<double> limit;
+  /// The highest first.
+  std::vector<Zone> zones;
+  /// Stands before the key of the zones.
+  std::string note;
 };
 
 /// An HTML figure. Its scale starts at 0, so that noise looks as small as it is.

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "reports/render/commands.h"
 #include "reports/report.h"
 
 namespace gb10 {
@@ -20,7 +21,8 @@ std::string renderText(const Report& report);
 /// JUnit XML, with one testcase for each case.
 std::string renderJunit(const Report& report);
 
-/// One page that needs no other file and no network.
-std::string renderHtml(const Report& report);
+/// One page that needs no other file and no network. Its commands name the report as `place` does,
+/// but for folders that are private.
+std::string renderHtml(const Report& report, ReportPlace place = {});
 
 }  // namespace gb10

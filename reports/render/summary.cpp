@@ -13,6 +13,7 @@
 #include "reports/unit_findings.h"
 #include "reports/xids.h"
 #include "support/terminal.h"
+#include "support/text.h"
 
 namespace gb10 {
 namespace {
@@ -44,7 +45,7 @@ bool failsInAnyRun(const CaseResult& result) {
 
 /// It says nothing of where the evidence stands, which is above it on a terminal and below on the
 /// page.
-std::string nextStep(const Report& report, const UnitSurvey& units) {
+std::string nextStep(const Report& report, const UnitSurvey& units, bool canResume) {
   const auto isIn = [&](HealthState state) {
     return report.health && report.health->state == state;
   };
@@ -89,6 +90,7 @@ std::string nextStep(const Report& report, const UnitSurvey& units) {
   const char* const whenIdle = "When the machine is idle, run: gb10-cts run --suite health";
   if (report.count(Verdict::kFail) > 0)
     return isIn(HealthState::kBusy) ? whenIdle : "Read why the failed cases failed.";
+  if (canResume) return "The run is incomplete: mend the cause, and go on with it.";
   if (!report.whyIncomplete().empty())
     return "The run is incomplete: mend the cause, and run it again.";
   if (report.count(Verdict::kNotRun) > 0)
@@ -137,20 +139,26 @@ std::string labelled(const std::string& label, std::string_view text) {
 
 }  // namespace
 
-Summary summaryOf(const Report& report) {
+Summary summaryOf(const Report& report, const ReportPlace& place) {
   const auto [badge, tone] = badgeOf(report);
   const UnitFindings units = unitFindingsOf(report).value_or(UnitFindings());
   const std::string label = oneLine(report.settings.label, 100);
+  const auto failed = std::ranges::find_if(report.cases, failsInAnyRun);
+  const bool mayBeBug = units.faulty.empty() && failed != report.cases.end();
+  const std::string resume = resumeCommand(report, place);
   return {.machine = (label.empty() ? "" : label + ": ") + oneLine(machine(report), 300),
           .findings = findingsOf(report),
-          .nextStep = nextStep(report, units),
-          .useOfText = !units.faulty.empty()                              ? "Text for the maker"
-                       : std::ranges::any_of(report.cases, failsInAnyRun) ? "Text for a bug"
-                                                                          : "",
+          .nextStep = nextStep(report, units, !resume.empty()),
+          .useOfText = !units.faulty.empty() ? "Text for the maker"
+                       : mayBeBug            ? "Text for a bug"
+                                             : "",
           .verdict = describeVerdict(report),
           .badge = std::string(badge),
           .tone = tone,
-          .whyIncomplete = oneLine(report.whyIncomplete() + ' ' + report.stopAdvice)};
+          .whyIncomplete = oneLine(report.whyIncomplete() + ' ' + report.stopAdvice),
+          .path = place.path,
+          .replayCommand = mayBeBug ? separateReplayCommand(report, *failed) : "",
+          .resumeCommand = resume};
 }
 
 std::string findingsText(const Summary& summary, bool inColour) {
@@ -162,14 +170,17 @@ std::string findingsText(const Summary& summary, bool inColour) {
   return text;
 }
 
-std::string textOf(const Summary& summary, const std::string& path, bool inColour) {
+std::string textOf(const Summary& summary, bool inColour) {
   std::string text = findingsText(summary, inColour) + line(labelled("Next:", summary.nextStep));
-  if (!path.empty()) {
-    text += line(labelled(
-        "",
-        fmt::format("{}: gb10-cts render {} {}",
-                    summary.useOfText.empty() ? "All the tables" : summary.useOfText, oneLine(path),
-                    summary.useOfText.empty() ? "--format text" : "-o issue.md")));
+  const auto offer = [&](std::string_view purpose, const std::string& command) {
+    text += line(labelled("", fmt::format("{}: {}", purpose, replaced(command, "\n", " "))));
+  };
+  if (!summary.resumeCommand.empty()) offer("To go on", summary.resumeCommand);
+  if (!summary.path.empty() && !summary.useOfText.empty()) {
+    offer(summary.useOfText, renderIssueCommand(summary.path));
+  } else if (!summary.path.empty() && summary.resumeCommand.empty()) {
+    offer("All the tables",
+          fmt::format("gb10-cts render {} --format text", shellPath(summary.path)));
   }
   // Scripts look for "Verdict: pass", with one space.
   text += line("Verdict: " + summary.verdict, summary.tone, inColour);

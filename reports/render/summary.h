@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "reports/render/commands.h"
 #include "reports/report.h"
 
 namespace gb10 {
@@ -39,14 +40,20 @@ struct Summary {
   Tone tone = Tone::kPlain;
   /// With what to do about it. Empty for a run that is complete.
   std::string whyIncomplete;
+  /// The report's file, or empty.
+  std::string path;
+  /// Runs the first failed case again, unless that would tell nothing. Else empty.
+  std::string replayCommand;
+  /// Empty unless the run can go on.
+  std::string resumeCommand;
 };
 
 std::vector<Finding> findingsOf(const Report& report);
-Summary summaryOf(const Report& report);
+Summary summaryOf(const Report& report, const ReportPlace& place = {});
 
 /// The machine and the findings.
 std::string findingsText(const Summary& summary, bool inColour = false);
-/// All of it, in 15 lines at most. `path` is the report's, as a shell takes it, or empty.
-std::string textOf(const Summary& summary, const std::string& path = {}, bool inColour = false);
+/// All of it, in 15 lines at most.
+std::string textOf(const Summary& summary, bool inColour = false);
 
 }  // namespace gb10

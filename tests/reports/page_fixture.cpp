@@ -5,6 +5,7 @@
 
 #include "reports/render/render.h"
 #include "support/files.h"
+#include "support/json_reader.h"
 #include "support/text.h"
 #include "tests/common/sample.h"
 
@@ -33,8 +34,8 @@ void Page::SetUp() {
   if (!isInstalled("chromium")) GTEST_SKIP() << "chromium is not installed";
 }
 
-void Page::add(const std::string& name, const Report& report) {
-  sandbox_.write(name + ".html", renderHtml(report));
+void Page::add(const std::string& name, const Report& report, const ReportPlace& place) {
+  sandbox_.write(name + ".html", renderHtml(report, place));
 }
 
 void Page::expectInBrowser(const Report& report, const std::string& script) {
@@ -55,8 +56,15 @@ void Page::expectInBrowser(const std::string& script) {
   const std::vector<std::string> lines = split(browser.output, '\n');
   const auto first = std::ranges::find(lines, "BEGIN");
   ASSERT_NE(first, lines.end()) << browser.errors;
-  const std::vector<std::string> said(first + 1, std::find(first, lines.end(), "END"));
+  const auto middle = std::find(first, lines.end(), "TAKEN");
+  ASSERT_NE(middle, lines.end());
+  const std::vector<std::string> said(first + 1, middle);
+  taken_ = JsonReader::parse(*std::next(middle), "the browser").texts();
   EXPECT_THAT(said, testing::AllOf(testing::Not(testing::IsEmpty()), testing::Each("ok")));
+}
+
+ProcessResult Page::paste(const std::string& line) const {
+  return sandbox_.run({"sh", "-c", "PATH=$0:$PATH; " + line, buildFolder() / "bin"});
 }
 
 }  // namespace gb10

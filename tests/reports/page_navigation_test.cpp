@@ -36,7 +36,7 @@ TEST_F(Page, KeepsThePlaceInItsAddress) {
     await travel(-1);
     await reload();
     same(view(), opened);
-    same(isInSight(one('#list details[open]')), true);
+    same(isInSight(one('.group a')), true);
     click(withText('nav a', 'Environment'));
     same([view(), page().activeElement.textContent], [opened, 'Environment']);
     await visit(frame.contentWindow.location.href);
@@ -52,6 +52,101 @@ TEST_F(Page, KeepsThePlaceInItsAddress) {
     same(view().slice(2, 4), [['Suite: retarget ×'], '1 case']);
     click(one('#scopes button'));
     same(view(), start);)js");
+}
+
+TEST_F(Page, GoesBackToWhereTheReaderWas) {
+  Report report = reportWithEveryChart();
+  for (size_t index = 100; index < 130; ++index) {
+    report.cases[index].verdict = Verdict::kUnsupported;
+    report.cases[index].reason = "Cause " + std::to_string(index);
+  }
+  report.cases[200].verdict = Verdict::kKnownIssue;
+  expectInBrowser(report, R"js(
+    const sight = async (selector) => {
+      await drawn();
+      return [Math.round(one(selector).getBoundingClientRect().top), one('#search').value, all('#list details').length,
+        all('details[open]').length, all('#unsupported li').length];
+    };
+    const scroll = (pixels) => frame.contentWindow.scrollBy(0, pixels);
+    const go = (title) => withText('nav a', title).click();
+
+    one('#unsupported button').click();
+    go('Known faults');
+    same((await sight('#known'))[0], 0);
+    one('#known summary').click();
+    scroll(130);
+    const known = await sight('#known');
+    same([known[0], ...known.slice(3)], [-130, 1, 30]);
+    one('#known a').click();
+    await travel(-1); same(await sight('#known'), known);
+    await reload(); same(await sight('#known'), known);
+
+    go('Launch shapes');
+    await drawn();
+    scroll(90);
+    const launch = await sight('#launch');
+    one('#launch .cell').click();
+    await reload();
+    await travel(-1); same(await sight('#launch'), launch);
+    await travel(-1); same(await sight('#known'), known);
+
+    go('Cases');
+    searchFor('cluster=2');
+    one('#more').click();
+    for (const index of [3, 55]) all('#list summary')[index].click();
+    scroll(400);
+    const first = await sight('#cases');
+    same(first.slice(1, 3), ['cluster=2', 64]);
+    searchFor('cluster=2 block=64');
+    const second = await sight('#cases');
+    searchFor('retarget');
+    await travel(-1); same(await sight('#cases'), second);
+    await travel(-1); same(await sight('#cases'), first);
+    await reload(); same(await sight('#cases'), first);
+
+    // Without leaving the field: words that found something stay behind, and a slip does not.
+    for (const words of ['n1', 'n12', 'n12x', 'n12', 'n123', 'r', 'retarget']) type(words);
+    await travel(-1); same(one('#search').value, 'n123');
+    await travel(-1); same(await sight('#cases'), first);
+
+    await visit('page.html#known');
+    same((await sight('#known'))[0], 0);
+    scroll(60);
+    go('Environment');
+    await travel(-1); same((await sight('#known'))[0], -60);)js");
+}
+
+TEST_F(Page, FindsAPastedInstructionWhateverItsOperands) {
+  Report report = sampleReport(1);
+  for (const char* const ptx : {"cp.async.wait_group 0;", "bar.sync 1;", "add.s32", "mul.f32",
+                                "setp.lt.s32", "ld.global.v2.f32", "bra.uni", "retarget.x"}) {
+    report.cases.push_back(
+        sampleCase("warp", "Lone", "n" + std::to_string(report.cases.size()), {{"rank", 2}}));
+    report.cases.back().records.set("ptx", ptx);
+  }
+  expectInBrowser(report, R"js(
+    const lines = {
+      n1: ['cp.async.wait_group 3;', 'cp.async.wait_group 3', '\tcp.async.wait_group \t0x1f; // all but 31',
+           'asm volatile("cp.async.wait_group %0;\\n" :: "n"(N) : "memory");', '"cp.async.wait_group 7;\\n\\t"',
+           'cp.async.wait_group N;', 'cp.async.wait_group 3 rank=2'],
+      n2: ['bar.sync 15, 128;', '@!%p1 bar.sync 0b11U', '$L__BB0_2: @p bar.sync 017;', 'bar.sync\t$0;'],
+      n3: ['add.s32 %r1, %r2, -1;', 'add.s32 r1,r2,-0x80000000', 'add.s32 -7', '{ .reg .b32 t; add.s32 t, 1, (2 + 3); }',
+           '/* sum */ add.s32 _, a, WARP_SZ'],
+      n4: ['mul.f32 %f1, %f2, 0f3F800000;', 'mul.f32 0f3F800000', 'mul.f32 0dBFF0000000000000', 'mul.f32 -1.5e-3',
+           'mul.f32 d, .5, 2.0'],
+      n5: ['setp.lt.s32 p|q, a, 5;', 'setp.lt.s32 %p1|%p2, %r1, 0', 'setp.lt.s32 !p'],
+      n6: ['ld.global.v2.f32 {%f1, %f2}, [%rd1+-8];', 'ld.global.v2.f32 { a, b }, [ table + 16 ]', 'ld.global.v2.f32 [64]'],
+      n7: ['bra.uni $L__BB0_3;', '@%p2 bra $L__BB0_7;', 'bra.uni DONE;'],
+    };
+    const find = (words) => {
+      type(words);
+      return [words, all('#list summary').map((summary) => summary.childNodes[1].data.split('/').at(-1))];
+    };
+    for (const [name, pasted] of Object.entries(lines)) {
+      for (const line of pasted) same(find(line), [line, [name]]);
+    }
+    for (const line of ['cp.async.wait_group 3 rank=3', 'bar.sync unheard', 'ret;', 'nanosleep.u32 100;'])
+      same(find(line), [line, []]);)js");
 }
 
 TEST_F(Page, FindsWholeValuesCommonNamesAndPtx) {
@@ -148,7 +243,7 @@ TEST_F(Page, ServesTheKeyboardAndCopiesCommands) {
     };
     let copied;
     same(await copy(async (line) => copied = line), 'Copied');
-    same(copied, "gb10-cts run --filter 'launch/Shape.Run/n66' --seed 1");
+    same(copied, "gb10-cts run --filter 'launch/Shape.Run/n66' --seed 1 --report gb10-cts-replay.json");
     page().execCommand = () => false;
     same(await copy(() => Promise.reject()), 'Press Ctrl+C');
     same(page().getSelection().toString(), copied);)js");

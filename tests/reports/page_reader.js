@@ -2,6 +2,7 @@
 'use strict';
 
 const said = [];
+const taken = [];
 let frame;
 
 const page = () => frame.contentDocument;
@@ -21,6 +22,9 @@ function same(seen, wanted) {
 function holds(whole, part) {
   same(whole.includes(part) ? part : whole, part);
 }
+
+// Hands texts to the test, which may run them.
+const take = (...lines) => taken.push(...lines);
 
 // Opens the address as a stranger who was sent it does.
 async function visit(address, width = 1200) {
@@ -43,6 +47,11 @@ async function travel(steps) {
   await new Promise((resolve) => frame.contentWindow.setTimeout(resolve));
 }
 
+// The browser may still scroll, and lay out maps, in the frames after a move.
+async function drawn() {
+  for (let frames = 0; frames < 3; ++frames) await new Promise((resolve) => frame.contentWindow.requestAnimationFrame(resolve));
+}
+
 async function resize(width) {
   const resized = next(frame.contentWindow, 'resize');
   frame.width = width;
@@ -60,6 +69,12 @@ function enter(selector, value, event) {
 }
 
 const type = (words) => enter('#search', words, 'input');
+// Replaces the words, and leaves the field.
+function searchFor(words) {
+  for (let length = 1; length <= words.length; ++length) type(words.slice(0, length));
+  enter('#search', words, 'change');
+}
+
 const choose = (result) => enter('#results', result, 'change');
 const press = (key) => page().activeElement.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}));
 
@@ -73,6 +88,7 @@ async function read(script) {
   } catch (error) {
     said.push(`after check ${said.length}: ${error}`);
   }
-  document.body.append(`\nBEGIN\n${said.join('\n')}\nEND\n`);
+  const plain = JSON.stringify(taken).replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
+  document.body.append(`\nBEGIN\n${said.join('\n')}\nTAKEN\n${plain}\n`);
   unfinished.close();
 }

@@ -1,5 +1,6 @@
 // What the page says of a run.
 
+#include "reports/health/telemetry.h"
 #include "reports/provocation.h"
 #include "reports/render/summary.h"
 #include "reports/to_json.h"
@@ -44,6 +45,7 @@ std::map<std::string, Report> everyEnding() {
   end("not-run", Verdict::kNotRun, Cause::kObstacle);
   end("stopped", Verdict::kNotRun, Cause::kNotReached);
   reports["stopped"].stop("The run stopped", EnvironmentError("it was interrupted", "Go on"));
+  reports["resumable"] = reports["stopped"];
   end("new-miscompilation", Verdict::kFail, Cause::kUnexpected).miscompilations = {
       {.family = "add"}};
   reports["new-miscompilation"].probes.begin()->second.traits = {Trait::kTestsCompiler};
@@ -86,11 +88,12 @@ TEST_F(Page, GivesTheTerminalsAnswersForEveryKindOfEnding) {
   Json printed;
   std::set<std::string> nextSteps;
   for (const auto& [name, report] : everyEnding()) {
-    add(name, report);
-    printed[name] = textOf(summaryOf(report), "report.json");
-    nextSteps.insert(summaryOf(report).nextStep);
+    const ReportPlace place{"report.json", name == "resumable"};
+    add(name, report, place);
+    printed[name] = textOf(summaryOf(report, place));
+    nextSteps.insert(summaryOf(report, place).nextStep);
   }
-  EXPECT_EQ(nextSteps.size(), 19) << "One for each that summary.cpp can give";
+  EXPECT_EQ(nextSteps.size(), 20) << "One for each that summary.cpp can give";
   expectInBrowser(sampleReport(3), "const printed = " + jsonLine(printed) + R"js(;
     const unearned = {offline: 'GPU not tested', unused: 'GPU not tested', sabotage: 'self-check'};
     const nextSteps = {};
@@ -101,7 +104,9 @@ TEST_F(Page, GivesTheTerminalsAnswersForEveryKindOfEnding) {
       const [, answers, command, verdict, rest] = /^.*?\n(.*?)\n +[\w ]+: (gb10-cts .*?)\nVerdict: (\w+).*?\n(.*)/s.exec(terminal);
       nextSteps[name] = text('#next span');
       same([name, [...lines, `Next:     ${nextSteps[name]}`].join('\n')], [name, answers]);
-      same([name, texts('#next .replay')], [name, command.endsWith('issue.md') ? [command] : []]);
+      const offered = texts('#next .replay');
+      if (terminal.includes('Text for a bug')) same([name, offered.map((line) => line.split(' ')[1])], [name, ['run', 'render']]);
+      else same([name, offered], [name, command.endsWith('--format text') ? [] : [command]]);
       holds(text('#next'), rest.trim());
       same([text('#verdict'), one('#verdict').className === 'good'],
            [unearned[name] ?? verdict, verdict === 'pass' && !unearned[name]]);
@@ -135,6 +140,33 @@ TEST_F(Page, DrawsTheChipWithItsFaultyUnitsAndClearsNoneThatDidNotAnswer) {
     same([all('.quarter.works').length, all('.quarter.not_run').length], [0, 28]);)js");
 }
 
+TEST_F(Page, PlotsEachSpeedAgainstTheBandsThatJudgeIt) {
+  Report report = sampleReport(3);
+  addSpeeds(report);
+  report.health->state = HealthState::kDegraded;
+  report.cases[0].samples = {{"idle_read_gb_s", {231, 150, 60}}, {"launch_latency_us", {5}}};
+  report.cases[1].samples = {{"sm_clock_mhz", {300}}};
+  report.cases[1].measurements.set(telemetry::kClockCap, 1212);
+  report.cases[2].probe = "Soak";
+  report.cases[2].timeline = {{{"sm_clock_mhz", 2400}}};
+  report.probes["launch/Soak"].traits = {Trait::kSoak};
+  add("stranger", report);
+  report.environment["device"].set("name", "NVIDIA GB10");
+  expectInBrowser(report, R"js(
+    same(all('.key').map((key) => [...key.childNodes].map((part) => part.textContent)), [
+      ['slow under 200 GB/s', 'fails under 115 GB/s'], ['No band judges it.'],
+      ['slow under 950 MHz', 'fails under 700 MHz'], ['slow under 1900 MHz', 'fails under 1400 MHz']]);
+    const zonesOver = (dot) => [...dot.parentNode.querySelectorAll('rect')]
+        .filter((zone) => zone.y.baseVal.value < dot.cy.baseVal.value).map((zone) => zone.classList[1]);
+    same(all('circle').map(zonesOver), [[], ['low'], ['low', 'fault'], [], ['low', 'fault'], []]);
+    same(all('rect').filter((zone) => zone.y.baseVal.value < 0 || !zone.checkVisibility()).length, 0);
+    same(new Set(all('rect').map((zone) => frame.contentWindow.getComputedStyle(zone).fill)).size, 2);
+    holds(text('#health'), 'the run was judged by those of 0.1.0');
+    await visit('stranger.html');
+    same(all('.zone').length, 0);
+    holds(text('#health'), 'No bands are recorded');)js");
+}
+
 Report reportOfEveryKind() {
   Report report = sampleReport(64);
   for (const size_t index : {33, 34, 35}) makeFail(report.cases[index]);
@@ -163,7 +195,7 @@ Report reportOfEveryKind() {
 
 TEST_F(Page, GroupsWhatIsNotPlainlyRightAndCountsAsItLists) {
   expectInBrowser(reportOfEveryKind(), R"js(
-    same(texts('.card strong'), ['Failed', 'Not measured', '1 known fault', 'Nothing']);
+    same(texts('.card strong'), ['Failed', 'Not measured', 'Not searched', 'Nothing']);
     same(texts('#counts a').slice(0, 2), ['×4 failed', 'k1 known to go wrong']);
     same(texts('.group h3 a'), ['launch/Shape: 3 of 64 cases failed, wrong output',
       'user/FileSaxpy: 1 case failed, refused at launch (CUDA_ERROR_INVALID_VALUE)']);
@@ -242,6 +274,8 @@ TEST_F(Page, KeepsTextTextAndNeedsNothingElse) {
     for (const part of ['h1', '#versions', '#caveats', '#attention', '#failures', '#capabilities',
       '#known', '#unsupported', '#list', '#environment']) holds(text(part), markup);
     await reload();
+    same(all('#list details[open]').length, 9);
+    await visit(frame.contentWindow.location.href);
     same(all('#list details[open]').length, 1);
     click(one('.group a'));
     await reload();

@@ -17,7 +17,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-std::string summaryText(const Report& report) { return textOf(summaryOf(report), "r.json"); }
+std::string summaryText(const Report& report) { return textOf(summaryOf(report, {"r.json"})); }
 
 TEST(Summary, OfTheRecordedHealthyRunIsAllThatIsPrinted) {
   const Report report = readReport(sourceFolder() / "reports/recorded/h200.json.gz");
@@ -25,11 +25,15 @@ TEST(Summary, OfTheRecordedHealthyRunIsAllThatIsPrinted) {
   const std::string text = summaryText(report);
   for (const char* const part :
        {"NVIDIA H200, compute capability 9.0, driver 580.178.04, CUDA toolkit 13.0.88\n",
-        "Answers:  Right in ", "Speed:    Normal: clock ", "known faults of NVIDIA's",
-        "which is normal", "Unusual:  Nothing.", "Next:     Nothing to do.", "\nVerdict: pass. "}) {
+        "Answers:  Right in ", "Speed:    Normal: clock ", "Toolkit:  No new fault in ",
+        "The known ones are NVIDIA's, not this machine's.\n",
+        " from Triton, each with a way round.\n", "which is normal", "Unusual:  Nothing.",
+        "Next:     Nothing to do.", "\nVerdict: pass. "}) {
     EXPECT_THAT(text, HasSubstr(part));
   }
   const std::string details = detailsText(report);
+  EXPECT_THAT(details, AllOf(HasSubstr("    Triton: Not known.\n    Way round: "),
+                             HasSubstr("\n      tl.abs(x).to(tl.int32)\n")));
   EXPECT_THAT(details, AllOf(HasSubstr("refused at compile: normal for this GPU"),
                              Not(HasSubstr("NOT as expected")), Not(HasSubstr("bind"))));
 }
@@ -51,6 +55,7 @@ TEST(Summary, HasAtMost15LinesWhateverWentWrong) {
   report.probes["health/Soak"].traits = {Trait::kSoak};
   plantEverywhere(report, kHostileText);
   EXPECT_LE(std::ranges::count(summaryText(report), '\n'), 15);
+  EXPECT_LE(std::ranges::count(textOf(summaryOf(report, {"r.json", true})), '\n'), 15);
   EXPECT_THAT(summaryText(report), Not(HasSubstr("\x01")));
 }
 
@@ -87,13 +92,13 @@ TEST(Summary, CallsNothingRightThatWasNotChecked) {
   makeFail(report.cases[2], Outcome::kTimeout);
   EXPECT_THAT(summaryText(report),
               AllOf(HasSubstr("FAILED in 2 cases (launch/Shape): wrong output, a time-out."),
-                    HasSubstr("render r.json -o issue.md")));
+                    HasSubstr("render 'r.json' -o issue.md")));
 
   Report offline = sampleReport(3);
   offline.settings.offline = true;
   offline.environment.clear();
   offline.probes.begin()->second.needsGpu = false;
-  EXPECT_THAT(textOf(summaryOf(offline), "", true),
+  EXPECT_THAT(textOf(summaryOf(offline), true),
               AllOf(HasSubstr("Not checked: no kernel ran"), Not(HasSubstr("\033[32m"))));
 }
 

@@ -11,6 +11,7 @@
 #include "support/redaction.h"
 #include "support/terminal.h"
 #include "support/text.h"
+#include "tools/runner/journal_file.h"
 
 namespace gb10 {
 namespace {
@@ -23,6 +24,13 @@ std::string withTilde(const std::string& path) {
 
 }  // namespace
 
+ReportPlace placeOfReport(const std::string& path) {
+  if (path == "-" || isStream(path)) return {};
+  std::error_code absent;
+  const uintmax_t bytes = std::filesystem::file_size(JournalFile::beside(path), absent);
+  return {path, !absent && bytes > 0};
+}
+
 void printFindings(const Report& report, const std::string& path, bool withDetails) {
   std::FILE* const stream = isStandardOutput(path) ? stderr : stdout;
   const std::string above = withDetails ? detailsText(report) : troubleText(report);
@@ -30,9 +38,9 @@ void printFindings(const Report& report, const std::string& path, bool withDetai
   // https://no-color.org
   const bool inColour = isatty(fileno(stream)) != 0 && !environmentVariable("NO_COLOR") &&
                         environmentVariable("TERM").value_or("dumb") != "dumb";
-  const std::string shown = withTilde(path);
-  const std::string word = isStream(path) ? "" : shellPath(shown);
-  std::fputs(textOf(summaryOf(report), word, inColour).c_str(), stream);
+  ReportPlace place = placeOfReport(path);
+  place.path = withTilde(place.path);
+  std::fputs(textOf(summaryOf(report, place), inColour).c_str(), stream);
 }
 
 Exit announce(const Report& report, const std::string& path, bool withDetails) {
@@ -54,9 +62,9 @@ void announceFullReplay(const Report& report, const RunSettings& given) {
   for (std::string* const path : {&local.settings.ptxas, &local.settings.ssmLibrary})
     *path = withTilde(*path);
   for (std::string& path : local.settings.probes) path = withTilde(path);
-  const std::string command = local.replayCommand(*failed);
+  const std::string command = separateReplayCommand(local, *failed);
   const bool namesOwner = redacted(command) != withoutSecrets(command);
-  if (namesOwner || command == report.replayCommand(*failed)) return;
+  if (namesOwner || command == separateReplayCommand(report, *failed)) return;
   printTo(stderr,
           "A report leaves out the folders of your files. With them, the first replay is:\n  {}\n",
           command);

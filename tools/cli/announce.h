@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "reports/render/commands.h"
 #include "reports/report.h"
 #include "tools/cli/command.h"
 
@@ -11,6 +12,8 @@ namespace gb10 {
 void announceFullReplay(const Report& report, const RunSettings& given);
 
 Exit exitOf(RunVerdict verdict);
+
+ReportPlace placeOfReport(const std::string& path);
 
 /// Prints what went wrong, or all the details, and then the summary.
 void printFindings(const Report& report, const std::string& path, bool withDetails = false);

@@ -3,6 +3,7 @@
 #include "reports/report_file.h"
 #include "support/files.h"
 #include "support/text_file.h"
+#include "tools/cli/announce.h"
 #include "tools/cli/command.h"
 #include "tools/options/output_options.h"
 
@@ -11,9 +12,10 @@ namespace {
 
 using enum OutputFormat;
 
-std::string render(const Report& report, OutputFormat format) {
+std::string render(const std::string& path, OutputFormat format) {
+  const Report report = readReport(path);
   switch (format) {
-    case kHtml: return renderHtml(report);
+    case kHtml: return renderHtml(report, placeOfReport(path));
     case kJunit: return renderJunit(report);
     case kText: return renderText(report);
     default: return renderMarkdown(report);
@@ -30,7 +32,7 @@ class RenderCommand : public Command {
   Exit run() override {
     const OutputFormat format = output_.format();
     requireOtherFile(output_.path(), report_);
-    writeTextFile(output_.path(), render(readReport(report_), format));
+    writeTextFile(output_.path(), render(report_, format));
     return Exit::kPass;
   }
 

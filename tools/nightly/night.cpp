@@ -125,7 +125,7 @@ class Night {
 
   void render(const Report& report) const {
     writeTextFile(folder_ / "report.md", renderMarkdown(report));
-    writeTextFile(folder_ / "report.html", renderHtml(report));
+    writeTextFile(folder_ / "report.html", renderHtml(report, {"report.json"}));
     writeTextFile(folder_ / "junit.xml", renderJunit(report));
   }
 

@@ -1,4 +1,4 @@
-// The address is the one record of the reader's place: #probe=launch/Identity&result=fail&q=cluster=8&case=ID.
+// The address says which cases are listed: #probe=launch/Identity&result=fail&q=cluster=8&case=ID.
 // The controls and the list are drawn from it, so a link, a reload and Back all give the same view.
 
 function currentPlace() {
@@ -7,43 +7,46 @@ function currentPlace() {
   return Object.fromEntries(new URLSearchParams(hash));
 }
 
+// It must not name an element, or be a bare "#", to which the browser would scroll again on the way back.
 function addressOf(place) {
-  const entries = Object.entries(place).filter(([, value]) => value);
-  if (entries.length === 1 && entries[0][0] === 'at') return `#${encodeURIComponent(place.at)}`;
-  return `#${new URLSearchParams(entries).toString().replaceAll('%2F', '/')}`;
+  const query = new URLSearchParams(Object.entries(place).filter(([, value]) => value)).toString();
+  return query ? `#${query.replaceAll('%2F', '/')}` : location.href.split('#')[0];
 }
 
-// The link by which the reader left each entry of the history, so that Back returns the focus to it.
+// The name of the history's entry that is shown, which is also that entry's state.
+let entry;
+const newEntry = () => Math.random().toString(36).slice(2);
+
+// The link by which the reader left each entry, so that Back returns the focus to it.
 const exits = new Map();
 
-// Adds an entry to the history. One that is `typed` is replaced by the next keystroke.
-function remember(place, {typed = false} = {}) {
-  const depth = history.state?.depth ?? 0;
-  if (typed && history.state?.typed) return history.replaceState(history.state, '', addressOf(place));
-  exits.set(depth, document.activeElement);
-  exits.delete(depth + 1);
-  history.pushState({depth: depth + 1, typed}, '', addressOf(place));
+// Adds an entry to the history, and shows its cases.
+function remember(place) {
+  keepView(entry);
+  exits.set(entry, document.activeElement);
+  entry = newEntry();
+  history.pushState(entry, '', addressOf(place));
+  showCases(place);
 }
 
 function amendPlace(change) {
-  history.replaceState(history.state, '', addressOf({...currentPlace(), ...change}));
+  history.replaceState(entry, '', addressOf({...currentPlace(), ...change}));
 }
 
-// Scrolls to the place, and takes the keyboard's focus along.
-function jump(place) {
-  const section = [...document.querySelectorAll('section')].find(({id}) => id === place.at);
+// Takes the keyboard's focus to the place, and gives what is to be scrolled to.
+function focusOn(place) {
+  const section = sections().find(({id}) => id === place.at);
   const opened = !section && byId('list').querySelector('details[open] > summary');
   const first = !section && byId('list').querySelector('summary');
   const focused = opened || first || (section ?? byId('cases')).querySelector('h2');
   if (focused.tagName === 'H2') focused.tabIndex = -1;
-  (opened && opened !== first ? opened : section ?? byId('cases')).scrollIntoView();
   focused.focus({preventScroll: true});
+  return opened && opened !== first ? opened : section ?? byId('cases');
 }
 
 function goTo(place) {
   remember(place);
-  showCases(place);
-  jump(place);
+  focusOn(place).scrollIntoView();
 }
 
 function link(place, ...children) {
@@ -56,25 +59,25 @@ function link(place, ...children) {
   return make('a', {href: addressOf(place), onclick}, ...children);
 }
 
+function arrive() {
+  // An entry without a name is one that the reader has just typed or pasted.
+  entry = typeof history.state === 'string' ? history.state : newEntry();
+  amendPlace({});
+  showCases(currentPlace());
+  const view = keptView(entry);
+  const exit = exits.get(entry);
+  const target = location.hash ? focusOn(currentPlace()) : null;
+  if (exit?.isConnected) exit.focus({preventScroll: true});
+  if (view) restoreView(view);
+  else target?.scrollIntoView();
+}
+
 function followAddress() {
-  const arrive = () => {
-    history.replaceState(history.state ?? {depth: 0}, '');
-    showCases(currentPlace());
-    if (location.hash) jump(currentPlace());
-  };
-  addEventListener('popstate', ({state}) => {
-    // An entry without a state is one that the reader has just typed or pasted.
-    if (!state) return arrive();
-    showCases(currentPlace());
-    const exit = exits.get(state.depth);
-    if (exit?.isConnected) exit.focus({preventScroll: true});
-    // The browser restores its own offset after this event.
-    else if (location.hash) setTimeout(() => jump(currentPlace()));
+  history.scrollRestoration = 'manual';
+  addEventListener('popstate', () => {
+    keepView(entry);
+    arrive();
   });
-  if (location.hash) {
-    // After a reload the browser's own offset is wrong, since maps out of sight are not laid out yet.
-    history.scrollRestoration = 'manual';
-    addEventListener('load', () => setTimeout(() => history.scrollRestoration = 'auto'));
-  }
+  addEventListener('pagehide', () => keepView(entry));
   arrive();
 }

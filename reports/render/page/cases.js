@@ -22,6 +22,10 @@ const SCOPES = {
 };
 
 const listed = {items: [], first: 0, end: 0};
+// The search that is being typed.
+let typing = null;
+
+const renderAfterReplay = () => [aside('Text for a bug, after that:'), command(data.renderReplay)];
 
 function caseDetails(item) {
   const {about = '', source = ''} = probes.get(item.probe) ?? {};
@@ -29,10 +33,11 @@ function caseDetails(item) {
   const evidence = evidenceOf(item);
   return make(
       'div', {className: 'case'}, make('p', {}, SHADES[item.shade].detail, ' ', aside('To run it again:')),
-      command(replayOf(item)), factList([
+      command(replayOf(item)), ...(item.verdict === 'fail' ? renderAfterReplay() : []), factList([
         ['verdict', item.verdict], ['checks that', about], ['source', sourceLink],
         ...evidence.map(([label, value]) => [EVIDENCE_LABELS.get(label) ?? label, value])
       ].filter(([, value]) => value)),
+      compilerErrata.has(item.erratum) ? reachList(compilerErrata.get(item.erratum)) : '',
       ...termsIn(evidence.map(([, value]) => value).join('\n')));
 }
 
@@ -40,9 +45,13 @@ function caseRow(item, isOpen) {
   const ending = worryOf(item) && item.ending ? `: ${describeEnding(item.ending)}` : '';
   const summary = make('summary', {}, mark(item.shade), item.id, ' ', aside(SHADES[item.shade].meaning + ending));
   const row = make('details', {open: isOpen}, summary);
-  if (isOpen) row.append(caseDetails(item));
-  summary.onclick = () => {
+  row.fill = () => {
     if (row.childElementCount === 1) row.append(caseDetails(item));
+  };
+  if (isOpen) row.fill();
+  summary.onclick = () => {
+    row.fill();
+    typing = null;
     // The row opens or closes after this handler.
     if (!row.open) amendPlace({case: item.id, at: ''});
     else if (currentPlace().case === item.id) amendPlace({case: ''});
@@ -63,10 +72,19 @@ function extendList(isEarlier, opened) {
 }
 
 // Changes the filters without leaving the controls.
-function refine(change, options) {
-  const place = {...currentPlace(), case: '', at: '', ...change};
-  showCases(place);
-  remember(place, options);
+const refine = (change) => remember({...currentPlace(), case: '', at: '', ...change});
+
+// One search is one entry of the history. It ends when the reader leaves the field, or takes back words that had found
+// something.
+function searchFor(q) {
+  const hasGrown = q.startsWith(currentPlace().q ?? '');
+  if (typing?.entry === entry && (hasGrown || !typing.hasGrown || !listed.items.length)) {
+    amendPlace({q});
+    showCases(currentPlace());
+  } else {
+    refine({q});
+  }
+  typing = {entry, hasGrown};
 }
 
 function liftButton(label, key) {
@@ -115,7 +133,8 @@ function setUpCases() {
           .sort((a, b) => b - a)
           .map((shade) => option(SHADES[shade].name, SHADES[shade].meaning)),
       ...verdicts.map((verdict) => option(verdict, `all with the verdict "${verdict}"`)));
-  byId('search').oninput = ({target}) => refine({q: target.value}, {typed: true});
+  byId('search').oninput = ({target}) => searchFor(target.value);
+  byId('search').onchange = () => typing = null;
   byId('results').onchange = ({target}) => refine({result: target.value});
   byId('every-result').onclick = () => goTo({...currentPlace(), result: '', case: '', at: ''});
   byId('earlier').onclick = () => extendList(true).at(-1).firstChild.focus();

@@ -53,7 +53,7 @@ function shortList(entries, drawEntry, step) {
     more.hidden = list.childElementCount === entries.length;
     return added;
   };
-  more.onclick = () => extend()[0].querySelector('a').focus();
+  showMoreOn(more, () => extend()[0]?.querySelector('a'));
   extend();
   return make('div', {}, list, more);
 }
@@ -69,8 +69,7 @@ async function copyText(element) {
   }
 }
 
-function command(line) {
-  const code = make('code', {className: 'replay'}, line);
+function withCopyButton(code) {
   const button = make('button', {className: 'copy', ariaLive: 'polite'}, 'Copy');
   button.onclick = async () => {
     button.textContent = await copyText(code) ? 'Copied' : 'Press Ctrl+C';
@@ -78,3 +77,6 @@ function command(line) {
   button.onblur = () => button.textContent = 'Copy';
   return make('div', {className: 'command'}, code, button);
 }
+
+const command = (line) => withCopyButton(make('code', {className: 'replay'}, line));
+const sourceText = (text) => withCopyButton(make('code', {className: 'source', tabIndex: 0}, text));

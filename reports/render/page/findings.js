@@ -55,7 +55,8 @@ function knownFault([, items]) {
 }
 
 function drawKnownFaults() {
-  for (const [suite, items] of groupBy(casesThatAre('known_issue'), suiteOf)) {
+  const others = casesThatAre('known_issue').filter(({erratum}) => !compilerErrata.has(erratum));
+  for (const [suite, items] of groupBy(others, suiteOf)) {
     const faults = [...groupBy(items, (item) => item.erratum || item.probe)];
     fillSection('known', make('details', {},
         make('summary', {}, `${suite}: ${counted(faults.length, 'fault')} `, aside(suiteTitleOf(items[0]))),

@@ -160,11 +160,11 @@ function drawChart({name, title, about, grids}, pixels) {
     }
     Object.assign(more, {textContent: `Show more maps (${number(waiting.length)} left)`, hidden: !waiting.length});
   };
-  more.onclick = () => {
+  showMoreOn(more, () => {
     const last = holder.lastChild;
     drawSome(mapPixels());
-    last.nextSibling.querySelector('[tabindex="0"]')?.focus();
-  };
+    return last.nextSibling?.querySelector('[tabindex="0"]');
+  });
   drawSome(pixels);
   byId(name === 'failures' ? 'suites' : 'cases').before(make('section', {id: name}, make('h2', {}, title),
       make('p', {className: 'about'}, about), legend(grids.flatMap(shadesOf)), holder, more));

@@ -9,6 +9,7 @@ if (data.sabotage) {
 }
 
 const probes = new Map(data.probes);
+const compilerErrata = new Map(data.compilerErrata.map((erratum) => [erratum.id, erratum]));
 
 // The members of the lists are indexes into the texts. Evidence alternates labels and values.
 const cases = data.cases.map((row) => {

@@ -8,11 +8,11 @@ function findingCard({topic, section, tone, headline, lines}) {
 }
 
 function drawOverview() {
-  const {findings, nextStep, useOfText, whyIncomplete} = data.summary;
+  const {findings, nextStep, commands, whyIncomplete} = data.summary;
   appendAll(byId('caveats'), data.caveats.map((caveat) => make('li', {}, caveat)));
   byId('overview').append(...findings.map(findingCard));
   byId('next').append(make('b', {}, 'Next step: '), make('span', {}, nextStep), ' ', aside(whyIncomplete));
-  if (useOfText) byId('next').append(aside(`${useOfText}:`), command('gb10-cts render report.json -o issue.md'));
+  for (const [purpose, line] of commands) byId('next').append(make('div', {}, aside(`${purpose}:`), command(line)));
   appendAll(byId('counts'), [...casesByShade].sort(([a], [b]) => b - a).map(([shade, items]) =>
     link({result: SHADES[shade].name}, mark(shade), `${number(items.length)} ${SHADES[shade].meaning}`)));
 }

@@ -2,8 +2,10 @@
 
 // First, so that the window's width is measured while there is little to lay out.
 drawMaps(mapPixels());
+drawNewFinds();
 drawAttention();
 drawCapabilities();
+drawCompilerFaults();
 drawKnownFaults();
 drawUnsupported();
 drawOverview();
@@ -12,6 +14,6 @@ appendAll(byId('environment').querySelector('div'),
     data.environment.filter(([, facts]) => facts.length).map(([name, facts]) =>
       make('div', {}, make('b', {}, name), factList(facts))));
 fillSection('words', factList(GLOSSARY));
-appendAll(byId('contents'), [...document.querySelectorAll('section:not([hidden])')].map((section) =>
+appendAll(byId('contents'), sections().map((section) =>
   link({at: section.id}, section.querySelector('h2').textContent)));
 followAddress();

@@ -37,17 +37,15 @@ function matcherOf(word) {
 }
 
 function wordsOf(query) {
-  // A pasted line of PTX has a predicate and operands that no case shares.
-  const statement = /^\s*(?:@!?%?\w+\s+)?([a-z]\w*(?:\.[\w:]+)+)(?:\s*[%{[;]|\s+\w+\s*,)/.exec(query.toLowerCase());
-  if (statement) return [statement[1]];
-  return [...query.toLowerCase().matchAll(/"([^"]+)"|[^\s"]+/g)]
+  return [...query.matchAll(/"([^"]+)"|[^\s"]+/g)]
       .map(([word, quoted]) => quoted ?? word.replace(/[,;]$/, '')).filter(Boolean);
 }
 
 const withAll = (items, words) => words.reduce((left, word) => left.filter(matcherOf(word)), items);
 
 function searchForInstruction(items, instruction) {
-  const exact = withAll(items, [instruction]);
+  // A bare "ret" is a part of many words.
+  const exact = isInstruction(instruction) ? withAll(items, [instruction]) : [];
   const spelled = new Set(exact.length ? exact : closestTo(instruction, items));
   const runners = probesThatRun(instruction);
   const found = items.filter((item) => spelled.has(item) || runners.has(item.probe));
@@ -61,8 +59,9 @@ function searchForInstruction(items, instruction) {
 
 // The cases that were found, and a remark if they are not just what was typed.
 function search(items, query) {
-  const words = wordsOf(query);
-  const instruction = words.find(isInstruction);
+  const statement = readStatement(query.toLowerCase());
+  const words = wordsOf(statement?.rest ?? query.toLowerCase());
+  const instruction = statement?.instruction ?? words.find(isInstruction);
   const withOthers = withAll(items, words.filter((word) => word !== instruction));
   const {found, remark} = instruction ? searchForInstruction(withOthers, instruction) : {found: withOthers};
   const remarks = words.filter((word) => OTHER_NAMES.has(word)).map((word) =>

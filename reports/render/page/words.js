@@ -66,7 +66,7 @@ const STAGES = new Map(Object.entries({
 }));
 const EVIDENCE_LABELS = new Map(Object.entries({
   error: 'error code', params: 'parameters', images: 'compiled code', records: 'recorded', calls: 'driver calls',
-  ptx: 'PTX', program: 'miscompiled program',
+  ptx: 'PTX', program: 'generated programs',
 }));
 
 // A case repeats the entries whose pattern its reason or expectation matches.
