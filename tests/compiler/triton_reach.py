@@ -16,6 +16,8 @@ from pathlib import Path
 import triton
 from triton.backends.compiler import GPUTarget
 
+ERRATA = Path(__file__).parents[2] / "golden/errata.json"
+
 MODULE = """import triton
 import triton.language as tl
 
@@ -31,11 +33,14 @@ def kernel(inputs, out):
 
 def instructions_of(module: str, input_type: str, target: str, folder: Path) -> str:
     source = triton.compiler.ASTSource(
-        importlib.import_module(module).kernel, {"inputs": "*" + input_type, "out": "*i32"}
+        importlib.import_module(module).kernel,
+        {"inputs": "*" + input_type, "out": "*i32"},
     )
     gpu = GPUTarget("cuda", int(re.sub(r"\D", "", target)), 32)
     cubin = folder / "kernel.cubin"
-    cubin.write_bytes(triton.compile(source, target=gpu, options={"num_warps": 1}).asm["cubin"])
+    cubin.write_bytes(
+        triton.compile(source, target=gpu, options={"num_warps": 1}).asm["cubin"]
+    )
     listing = subprocess.check_output(["nvdisasm", "--print-code", cubin], text=True)
     return "".join(f"{each}; " for each in re.findall(r"\*/\s+(.*?) ?;", listing))
 
@@ -43,7 +48,7 @@ def instructions_of(module: str, input_type: str, target: str, folder: Path) -> 
 def count_missing(folder: Path) -> int:
     os.environ["TRITON_CACHE_DIR"] = str(folder / "cache")
     sys.path.append(str(folder))
-    errata = json.loads((Path(__file__).parents[2] / "golden/errata.json").read_text())["errata"]
+    errata = json.loads(ERRATA.read_text())["errata"]
     missing = 0
     for name, erratum in errata.items():
         met = erratum.get("triton")

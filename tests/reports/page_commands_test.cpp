@@ -63,6 +63,19 @@ TEST_F(Page, ResumesAnIncompleteRunEvenAfterAReplay) {
   EXPECT_EQ(lineFrom(resumed.output, "--resume"), "");
 }
 
+TEST(Resume, IsGivenWithTheFoldersThatAReportLeavesOut) {
+  Sandbox box;
+  box.useStandIn("block33=break");
+  std::filesystem::create_directory(box.path("lists"));
+  box.write("lists/known.json", R"({"format_version": 1, "known_issues": []})");
+  const std::string command = lineFrom(
+      box.cts(baselineRun({"--known-issues", "lists/known.json"})).errors, "gb10-cts run --resume");
+  std::filesystem::remove(box.path("stand-in-break"));
+  box.useStandIn();
+  box.run({"sh", "-c", "PATH=$0:$PATH; " + command, buildFolder() / "bin"});
+  EXPECT_EQ(readReport(box.path("report.json")).count(Verdict::kPass), 4) << command;
+}
+
 TEST(Resume, IsNotOfferedForARunThatLeftNothingToGoOnWith) {
   const Sandbox withoutGpu;
   const ProcessResult ran = withoutGpu.cts(baselineRun());

@@ -80,9 +80,11 @@ TEST_F(Page, ListsAsManyNewFindsAsItAnnouncesAndKeepsTheirTextText) {
       {.family = "since-withdrawn", .erratum = "since-withdrawn", .route = "ptxas"}};
   expectInBrowser(report, R"js(
     same([all('#finds li').length, text('.card a[href$=finds]')], [5, '5 new finds']);
-    same(texts('#finds h3 + p').slice(1), ["1 program faulted on the GPU, through the driver's compiler.",
-      '1 program gave a wrong result, through NVRTC.', '1 program got no code from the compiler, through ptxas.',
-      '1 program made the compiler hang, through ptxas.']);
+    same(texts('#finds h3 + p').slice(1), [
+      "1 program faulted on the GPU. This one went through the driver's compiler.",
+      '1 program gave a wrong result. This one went through NVRTC.',
+      '1 program got no code from the compiler. This one went through ptxas.',
+      '1 program made the compiler hang. This one went through ptxas.']);
     holds(withText('#finds li', 'NVRTC').textContent, 'in CUDA C++');
     holds(text('#finds .source'), '<img src=x onerror=');
     same(all('img').length, 0);

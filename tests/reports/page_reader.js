@@ -49,7 +49,8 @@ async function travel(steps) {
 
 // The browser may still scroll, and lay out maps, in the frames after a move.
 async function drawn() {
-  for (let frames = 0; frames < 3; ++frames) await new Promise((resolve) => frame.contentWindow.requestAnimationFrame(resolve));
+  for (let frames = 0; frames < 3; ++frames)
+    await new Promise((resolve) => frame.contentWindow.requestAnimationFrame(resolve));
 }
 
 async function resize(width) {

@@ -22,10 +22,16 @@ std::string withTilde(const std::string& path) {
   return path.starts_with(home) ? "~/" + path.substr(home.size()) : path;
 }
 
+ReportPlace shownPlaceOf(const std::string& path) {
+  ReportPlace place = placeOfReport(path);
+  place.path = withTilde(place.path);
+  return place;
+}
+
 }  // namespace
 
 ReportPlace placeOfReport(const std::string& path) {
-  if (path == "-" || isStream(path)) return {};
+  if (path.empty() || path == "-" || isStream(path)) return {};
   std::error_code absent;
   const uintmax_t bytes = std::filesystem::file_size(JournalFile::beside(path), absent);
   return {path, !absent && bytes > 0};
@@ -38,9 +44,7 @@ void printFindings(const Report& report, const std::string& path, bool withDetai
   // https://no-color.org
   const bool inColour = isatty(fileno(stream)) != 0 && !environmentVariable("NO_COLOR") &&
                         environmentVariable("TERM").value_or("dumb") != "dumb";
-  ReportPlace place = placeOfReport(path);
-  place.path = withTilde(place.path);
-  std::fputs(textOf(summaryOf(report, place), inColour).c_str(), stream);
+  std::fputs(textOf(summaryOf(report, shownPlaceOf(path)), inColour).c_str(), stream);
 }
 
 Exit announce(const Report& report, const std::string& path, bool withDetails) {
@@ -54,20 +58,26 @@ Exit announce(const Report& report, const std::string& path, bool withDetails) {
   return exitOf(report.verdict());
 }
 
-void announceFullReplay(const Report& report, const RunSettings& given) {
+void announceFullReplay(const Report& report, const RunSettings& given, const std::string& path) {
+  if (withoutFolders(given) != withoutFolders(report.settings)) return;
+  Report local{.stopReason = report.stopReason, .settings = given, .probes = report.probes};
+  for (std::string* const file :
+       {&local.settings.ptxas, &local.settings.ssmLibrary, &local.settings.knownIssues})
+    *file = withTilde(*file);
+  for (std::string& file : local.settings.probes) file = withTilde(file);
+  const auto offer = [&](std::string_view what, const auto& commandOf) {
+    const std::string command = commandOf(local);
+    const bool namesOwner = redacted(command) != withoutSecrets(command);
+    if (namesOwner || command == commandOf(report)) return;
+    printTo(stderr, "A report leaves out the folders of your files. With them, {} is:\n  {}\n",
+            what, command);
+  };
   const auto failed = std::ranges::find(report.cases, Verdict::kFail, &CaseResult::verdict);
-  if (failed == report.cases.end() || withoutFolders(given) != withoutFolders(report.settings))
-    return;
-  Report local{.settings = given, .probes = report.probes};
-  for (std::string* const path : {&local.settings.ptxas, &local.settings.ssmLibrary})
-    *path = withTilde(*path);
-  for (std::string& path : local.settings.probes) path = withTilde(path);
-  const std::string command = separateReplayCommand(local, *failed);
-  const bool namesOwner = redacted(command) != withoutSecrets(command);
-  if (namesOwner || command == separateReplayCommand(report, *failed)) return;
-  printTo(stderr,
-          "A report leaves out the folders of your files. With them, the first replay is:\n  {}\n",
-          command);
+  if (failed != report.cases.end())
+    offer("the first replay",
+          [&](const Report& run) { return separateReplayCommand(run, *failed); });
+  offer("the way to go on",
+        [&](const Report& run) { return resumeCommand(run, shownPlaceOf(path)); });
 }
 
 Exit exitOf(RunVerdict verdict) {

@@ -8,8 +8,10 @@
 
 namespace gb10 {
 
-/// Gives a replay command that works here, where the report's own had to lose a file's folder.
-void announceFullReplay(const Report& report, const RunSettings& given);
+/// Gives commands that work here, where the report's own had to lose a file's folder.
+/// With the report's `path`, the command that resumes is among them.
+void announceFullReplay(const Report& report, const RunSettings& given,
+                        const std::string& path = {});
 
 Exit exitOf(RunVerdict verdict);
 

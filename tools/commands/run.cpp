@@ -30,7 +30,7 @@ class Run : public Command {
     const Report report =
         runAndReport(settings, report_, resume_ ? RunMode::kResume : RunMode::kFresh);
     const Exit status = announce(report, report_, details_);
-    announceFullReplay(report, settings);
+    announceFullReplay(report, settings, report_);
     return status;
   }
 

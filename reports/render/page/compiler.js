@@ -5,7 +5,8 @@ const ROUTES = new Map(Object.entries({ptxas: 'ptxas', jit: 'the driver\'s compi
 const languageOf = ({route}) => (route === 'nvrtc' ? 'CUDA C++' : 'PTX');
 
 function programFold(find, properties) {
-  return make('details', properties, make('summary', {}, `The generated program, in ${languageOf(find)}`), sourceText(find.program));
+  return make('details', properties,
+      make('summary', {}, `The generated program, in ${languageOf(find)}`), sourceText(find.program));
 }
 
 function newFind(find) {
@@ -13,7 +14,7 @@ function newFind(find) {
   const item = cases[caseIndex];
   return make('li', {className: 'group'},
       make('h3', {}, mark(item.shade), 'New: ', link({probe: item.probe, case: item.id}, shortened(family, 200))),
-      make('p', {}, `${counted(count, 'program')} ${ending}, through ${ROUTES.get(route) ?? route}.`),
+      make('p', {}, `${counted(count, 'program')} ${ending}. This one went through ${ROUTES.get(route) ?? route}.`),
       make('p', {}, make('code', {}, shortened(listing.replaceAll('\n', '; '), 400))),
       make('p', {}, shortened(output, 600)), make('p', {className: 'about'}, suspect),
       programFold(find, {open: find === data.finds[0]}), command(replayOf(item)));
@@ -42,7 +43,7 @@ function compilerFault(erratum) {
 function drawCompilerFaults() {
   const byReach = groupBy(compilerErrata.values(), ({isMet}) => isMet);
   for (const [isMet, title, about] of [
-    [true, 'Compiler faults that CUDA C++ or Triton can meet', 'Each has a line of ordinary code that is compiled wrongly.'],
+    [true, 'Compiler faults that CUDA C++ or Triton can meet', 'Each has a line of code that is compiled wrongly.'],
     [false, 'Compiler faults seen only in PTX', 'Whether CUDA C++ or Triton can meet these is not known.'],
   ]) {
     if (!byReach.has(isMet)) continue;
