@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 # C is enabled because LLVM's package configuration runs C compile checks.
-project(gb10-cts VERSION 0.2.0 LANGUAGES C CXX
+project(gb10-cts VERSION 0.3.0 LANGUAGES C CXX
         DESCRIPTION "Hardware conformance suite for the NVIDIA GB10")
 
 include(cmake/Options.cmake)

@@ -84,14 +84,23 @@ Program programOf(const Row& row, const Params& way, uint64_t seed) {
   return program;
 }
 
-const Compilation& moduleOf(const Params& way, size_t number, Target target,
-                            const RunSettings& settings) {
-  static Memo<Compilation> modules;
+struct RowsModule {
+  /// Null if it did not compile, and then the log says why.
+  ImageRef image;
+  std::string log;
+};
+
+const RowsModule& moduleOf(const Params& way, size_t number, Target target,
+                           const RunSettings& settings) {
+  static Memo<RowsModule> modules;
   return modules.get(keyOf(way, number), [&] {
     std::vector<Program> programs;
     for (const Row* const row : rowsOfModule(way, number))
       programs.push_back(programOf(*row, way, 0));
-    return Route(way.text("route"), target, chosenPtxas(settings)).remembering().compile(programs);
+    const Compilation made =
+        Route(way.text("route"), target, chosenPtxas(settings)).remembering().compile(programs);
+    if (!made.succeeded) return RowsModule{.log = made.log};
+    return RowsModule{std::make_shared<Image>(makeImage(asBytes(made.image), {.source = "rows"}))};
   });
 }
 
@@ -118,21 +127,14 @@ bool isJustItsKnownFault(Program program, ByteView output) {
   return !Tester::compare(program, output);
 }
 
-ImageRef imageOf(Case& test, const Compilation& module) {
-  static std::map<const Compilation*, ImageRef> images;
-  ImageRef& image = images[&module];
-  if (!image) image = test.adopt(asBytes(module.image), "rows");
-  return image;
-}
-
 void checkModule(Case& test) {
   routeOf(test, test.target());
   test.expect("build/compiles");
   test.enter(Stage::kCompile);
-  const Compilation& module =
+  const RowsModule& module =
       moduleOf(test.params(), test.params().count("module"), test.target(), test.settings());
-  if (!module.succeeded) test.refused(module.log);
-  imageOf(test, module);
+  if (!module.image) test.refused(module.log);
+  test.use(module.image);
 }
 
 size_t placeOf(const Params& params) {
@@ -146,12 +148,12 @@ void checkRow(Case& test) {
   const Solved& solved = solvedRow(test.params(), place, test.settings().seed);
   const Program& program = solved.program;
   requireInstructions(test, program);
-  const Compilation& module =
+  const RowsModule& module =
       moduleOf(test.params(), place / kRowsInModule, test.target(), test.settings());
   // Another row may have spoilt the module.
   const ImageRef image =
-      module.succeeded ? imageOf(test, module) : compileInCase(test, route, program);
-  const size_t index = module.succeeded ? place % kRowsInModule : 0;
+      module.image ? test.use(module.image) : compileInCase(test, route, program);
+  const size_t index = module.image ? place % kRowsInModule : 0;
   const auto [output, wrong] = runInCase(test, solved, image, index);
   if (!wrong) return test.compared();
   Capture(test).attach(route.language() == Language::kCuda ? "source/row.cu" : "source/row.ptx",

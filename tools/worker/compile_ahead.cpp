@@ -7,7 +7,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <gtest/gtest.h>
-#include <sys/resource.h>
+#include <sched.h>
 
 #include "support/descriptor.h"
 
@@ -91,8 +91,9 @@ void CompileAhead::awaitHelper() {
 }
 
 void fillCache(const WorkerRequest& request) {
-  constexpr int kLowestPriority = 19;
-  setpriority(PRIO_PROCESS, 0, kLowestPriority);
+  // Unlike any niceness, this has Linux take the helper's cores as free when a case's threads wake.
+  const sched_param noPriority{};
+  sched_setscheduler(0, SCHED_IDLE, &noPriority);
   prepare(Catalog(request.settings).find(request.cases),
           Workbench(request.settings, {.needsGpu = false}));
 }
