@@ -18,8 +18,8 @@ constexpr unsigned kLongestWalk = 8;
 constexpr uint64_t kLargestScalarUpdate = 1 << 16;
 // An update was measured faster when so many sequences take the same channels at the same time.
 constexpr uint64_t kLargestUpdateGroup = 64;
-// Up to so many outputs, about one wave of blocks, tiles of fewer channels were measured faster.
-constexpr uint64_t kLargestNarrowTranspose = 1 << 22;
+// Up to so many bytes of output, about one wave of blocks, narrow tiles were measured faster.
+constexpr uint64_t kLargestNarrowTranspose = 1 << 23;
 
 /// A kernel with a grid that may be higher or deeper than a real one.
 struct Work {
@@ -194,18 +194,15 @@ class Planner {
 
   Work transposing() const {
     const auto tokensOf = [&](ConvTransposeBlock block) {
-      return block.threads / block.columns * tiles_.transposeRun;
+      return block.threads / block.columns * block.run;
     };
     const bool isNarrow =
         args_.tokens >= tokensOf(tiles_.narrow) &&
-        uint64_t{args_.channels} * args_.tokens <= kLargestNarrowTranspose / args_.seqs;
+        uint64_t{args_.channels} * args_.tokens <= kLargestNarrowTranspose / bytes_ / args_.seqs;
     const ConvTransposeBlock block = isNarrow ? tiles_.narrow : tiles_.wide;
     return {isNarrow ? "transpose_narrow" : "transpose_wide",
             blocksAcross(kConvTransposeLanes, block.columns),
-            ceilDivide(args_.tokens, tokensOf(block)),
-            args_.seqs,
-            block.threads,
-            stateAccess(kConvTransposeLanes)};
+            ceilDivide(args_.tokens, tokensOf(block)), args_.seqs, block.threads};
   }
 
   /// Its threads go round again for the runs that the grid lacks.

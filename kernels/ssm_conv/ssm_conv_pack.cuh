@@ -68,6 +68,22 @@ __device__ void storeWhole(void* to, const Pack<Type, kLanes>& pack) {
   }
 }
 
+/// For an `if` the compiler may make a branch and move the arithmetic into it, where the rows'
+/// exponentials no longer overlap.
+template <class Type, int kLanes>
+__device__ void storeIf(bool condition, void* to, const Pack<Type, kLanes>& pack) {
+  static_assert(sizeof pack == 4 || sizeof pack == 8);
+  if constexpr (sizeof pack == 8) {
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %0, 0; @p st.global.v2.b32 [%1], {%2, %3};}" ::"r"(
+                     unsigned{condition}),
+                 "l"(__cvta_generic_to_global(to)), "r"(pack.words[0]), "r"(pack.words[1]));
+  } else {
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %0, 0; @p st.global.b32 [%1], %2;}" ::"r"(
+                     unsigned{condition}),
+                 "l"(__cvta_generic_to_global(to)), "r"(pack.words[0]));
+  }
+}
+
 /// The form with tanh.approx would save an instruction, but has no correct digit below -16.
 inline __device__ float fastSilu(float z) {
   float power;

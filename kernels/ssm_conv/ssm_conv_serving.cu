@@ -28,11 +28,11 @@ namespace gb10 {
     convUpdate<Type, width, kLanes, ConvStateAccess::access>(args);                   \
   }
 
-#define GB10_SERVING_TRANSPOSE(block, name, Type, width)                                      \
-  GB10_SERVING_KERNEL(transpose_##block##_##name, Type,                                       \
-                      kConvTiles<sizeof(Type::Code)>.block.threads, 1536,                     \
-                      convTransposing<Type, width, kTiles.transposeRun, kTiles.block.columns, \
-                                      kTiles.block.threads>)
+#define GB10_SERVING_TRANSPOSE(block, name, Type, width)                              \
+  GB10_SERVING_KERNEL(                                                                \
+      transpose_##block##_##name, Type, kConvTiles<sizeof(Type::Code)>.block.threads, \
+      kConvTiles<sizeof(Type::Code)>.block.resident,                                  \
+      convTransposing<Type, width, kTiles.block.run, kTiles.block.columns, kTiles.block.threads>)
 
 #define GB10_SERVING_WIDTH(name, Type, width)                                           \
   GB10_SERVING_UPDATE(rows_##name, Type, width, kRows, 1024)                            \

@@ -3,10 +3,15 @@
 
 namespace gb10 {
 
-/// A block of the conv from time to channels: its threads along the channels, and in all.
+/// A block of the conv from time to channels.
 struct ConvTransposeBlock {
+  /// Its threads along the channels, and in all.
   unsigned columns;
   unsigned threads;
+  /// A thread's tokens.
+  unsigned run;
+  /// The threads that an SM should hold.
+  unsigned resident;
 };
 
 /// The sizes that depend on the bytes of an element. Lanes are a thread's neighbouring channels.
@@ -14,15 +19,14 @@ struct ConvTiles {
   unsigned stepLanes;
   unsigned packedLanes;
   unsigned packedTokens;
-  /// A thread's tokens.
-  unsigned transposeRun;
   ConvTransposeBlock wide;
   ConvTransposeBlock narrow;
 };
 
 template <unsigned kElementBytes>
-constexpr ConvTiles kConvTiles = kElementBytes == 4 ? ConvTiles{2, 2, 8, 4, {16, 256}, {8, 256}}
-                                                    : ConvTiles{4, 4, 6, 8, {16, 256}, {8, 128}};
+constexpr ConvTiles kConvTiles =
+    kElementBytes == 4 ? ConvTiles{2, 2, 8, {32, 256, 16, 1024}, {8, 256, 4, 1536}}
+                       : ConvTiles{4, 4, 6, {16, 128, 16, 1280}, {8, 128, 8, 1536}};
 
 constexpr unsigned kConvTransposeLanes = 2;
 constexpr unsigned kConvStepTokensAhead = 4;

@@ -1,7 +1,8 @@
 // The SSM conv from contiguous time to contiguous channels, as llama.cpp has it. A block copies a
 // tile to shared memory in aligned spans of 16 bytes, wherever its rows start; the input's base is
 // aligned, so no span starts before it. A thread then takes a few channels over a run of tokens.
-// The grid's x runs over channels, y over time, z over the sequences of a batch.
+// The grid's x runs over channels, y over time, z over the sequences of a batch: scattered stores
+// cost more than scattered loads.
 #pragma once
 
 #include "ssm_conv_sequence.cuh"
@@ -10,17 +11,25 @@
 
 namespace gb10 {
 
-/// Reads only the first `bytes` of a span.
+/// Rows start anywhere in a line, so copies go through L1 and ask L2 for whole lines. A copy that
+/// is under way takes room in L1, and is much slower if shared memory leaves little.
+inline __device__ void startCopy(uint4* to, const void* from) {
+  asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], 16;" ::"r"(sharedAddress(to)),
+               "l"(__cvta_generic_to_global(from))
+               : "memory");
+}
+
+/// Reads only the first `bytes` of a span. At the end of a row, L2 also gets some of the next tile.
 inline __device__ void startCopy(uint4* to, const void* from, unsigned bytes) {
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(sharedAddress(to)),
+  asm volatile("cp.async.ca.shared.global.L2::256B [%0], [%1], 16, %2;" ::"r"(sharedAddress(to)),
                "l"(__cvta_generic_to_global(from)), "r"(bytes)
                : "memory");
 }
 
-inline __device__ void startCopy(uint4* to, const void* from) {
-  asm volatile("cp.async.cg.shared.global.L2::256B [%0], [%1], 16;" ::"r"(sharedAddress(to)),
-               "l"(__cvta_generic_to_global(from))
-               : "memory");
+/// Those of the whole block.
+inline __device__ void awaitCopies() {
+  asm volatile("cp.async.wait_all;" ::: "memory");
+  __syncthreads();
 }
 
 template <class Type, int kWidth, int kRun, int kColumns, int kThreads>
@@ -32,13 +41,18 @@ class TransposedTile {
   static constexpr int kChannels = kColumns * kLanes;
   static constexpr int kTokens = kThreads / kColumns * kRun;
   static constexpr int kSpan = kConvSpanBytes / sizeof(Code);
-  static constexpr int kSpansInRow = (kHistory + kTokens + 2 * (kSpan - 1)) / kSpan;
-  /// Odd, which spreads the columns over the banks.
-  static constexpr int kSpansInColumn = kLanes * kSpansInRow | 1;
-  static_assert(kRun >= kHistory, "one thread reads the state");
+  /// A row is a body of as many spans as its tokens fill, and a tail for its lead and history.
+  static constexpr int kBodySpans = kTokens / kSpan;
+  static constexpr int kTailSpans = (kHistory + 2 * (kSpan - 1)) / kSpan;
+  static constexpr int kRowsAtOnce = kThreads / kBodySpans;
+  static_assert(kRowsAtOnce % kSpan == 0, "the rows that a thread copies have the same lead");
+  static_assert(kChannels * kHistory <= kThreads, "a thread takes one element of the state");
 
  public:
-  static constexpr int kSharedSpans = kColumns * kSpansInColumn;
+  /// In spans. One more after each column, and after every eight, spreads them over the banks.
+  static constexpr __device__ unsigned sharedOffset(unsigned row) {
+    return row * (kBodySpans + kTailSpans) + row / kLanes + row / (8 * kLanes);
+  }
 
   __device__ TransposedTile(const ConvArgs& args, uint4* shared)
       : args_(args),
@@ -50,39 +64,33 @@ class TransposedTile {
 
   __device__ void run() const {
     // All else is worked out while the copies are under way.
-    isInner() ? startCopies<true>() : startCopies<false>();
-    const auto sequence = Sequence::at<true>(args_, convBlockZ(args_));
-    const unsigned column = threadIdx.x % kColumns;
-    const int start = threadIdx.x / kColumns * kRun;
-    const int token = firstToken_ + start;
-    const unsigned channel = firstChannel_ + column * kLanes;
-    const bool isLive = sequence.isLive && channel < args_.channels;
-    Taps<Type, kWidth, kLanes> taps(args_, isLive ? channel : 0);
-    Row history[kHistory] = {};
-    const bool startsFromState = token == 0 && args_.historyInState;
-    if (isLive && startsFromState) exchangeState(sequence, channel, history);
+    startBodies();
+    startTails();
+    const unsigned firstRow = threadIdx.x % kColumns * kLanes;
+    const unsigned channel = firstChannel_ + firstRow;
+    Taps<Type, kWidth, kLanes> taps(args_, min(channel, args_.channels - kLanes));
+    const unsigned start = threadIdx.x / kColumns * kRun;
+    const unsigned token = firstToken_ + start;
+    const int count = channel < args_.channels ? args_.tokens - token : 0;
     const Code* codes[kLanes];
 #pragma unroll
-    for (int lane = 0; lane < kLanes; ++lane) {
-      const unsigned row = column * kLanes + lane;
-      codes[lane] = reinterpret_cast<const Code*>(sharedRow(row)) + leadOf(row) + start;
-    }
-    const int count = isLive ? args_.tokens - token : 0;
-    auto* output = convElements<Type>(args_.output) + sequence.output +
+    for (int lane = 0; lane < kLanes; ++lane) codes[lane] = sharedRow(firstRow + lane) + start;
+    auto* output = convElements<Type>(args_.output) + convBlockZ(args_) * args_.outputSeqStride +
                    token * args_.outputTokenStride + channel;
+    if (args_.slots || startsFromState()) {
+      const auto sequence = Sequence::at<true>(args_, convBlockZ(args_));
+      if (!sequence.isLive) return awaitCopies();
+      if (startsFromState()) exchangeState(sequence);
+    }
     taps.widen();
-    asm volatile("cp.async.wait_all;" ::: "memory");
-    __syncthreads();
+    awaitCopies();
     if (count <= 0) return;
 
     float inputs[kLanes][kHistory + kRun];
 #pragma unroll
-    for (int lane = 0; lane < kLanes; ++lane) {
+    for (int at = 0; at < kHistory + kRun; ++at) {
 #pragma unroll
-      for (int at = 0; at < kHistory + kRun; ++at) {
-        inputs[lane][at] = Type::widen(codes[lane][at], 0);
-        if (at < kHistory && startsFromState) inputs[lane][at] = history[at].at(lane);
-      }
+      for (int lane = 0; lane < kLanes; ++lane) inputs[lane][at] = Type::widen(codes[lane][at], 0);
     }
 #pragma unroll
     for (int at = 0; at < kRun; ++at) {
@@ -93,7 +101,7 @@ class TransposedTile {
       }
       Row values;
       values.set(outputs);
-      if (at < count) *reinterpret_cast<Row*>(output) = values;
+      storeIf(at < count, output, values);
       output += args_.outputTokenStride;
     }
   }
@@ -104,67 +112,72 @@ class TransposedTile {
   }
   /// How many elements of a row's first span come before the tile.
   __device__ int leadOf(unsigned row) const {
-    return reinterpret_cast<uint64_t>(inputRow(row)) / sizeof(Code) % kSpan;
+    const unsigned corner = reinterpret_cast<uint64_t>(corner_) / sizeof(Code);
+    return (corner + row * static_cast<unsigned>(args_.inputChannelStride)) % kSpan;
   }
+  __device__ Code* sharedRow(unsigned row) const {
+    return reinterpret_cast<Code*>(shared_ + sharedOffset(row)) + leadOf(row);
+  }
+  __device__ bool startsFromState() const { return args_.historyInState && firstToken_ == 0; }
   __device__ const uint4* inputSpans(unsigned row) const {
     const uint64_t address = reinterpret_cast<uint64_t>(inputRow(row));
     return reinterpret_cast<const uint4*>(address / kConvSpanBytes * kConvSpanBytes);
   }
-  __device__ uint4* sharedRow(unsigned row) const {
-    return shared_ + row * kSpansInRow + row / kLanes * (kSpansInColumn - kLanes * kSpansInRow);
-  }
 
-  /// The input's rows hold these tokens, counted from the tile's first, without the last.
-  __device__ int oldestToken() const {
-    return (args_.historyInState ? 0 : -kHistory) - firstToken_;
-  }
-  __device__ int endToken() const { return args_.tokens - firstToken_; }
-
-  /// Whether no span of the tile needs a check, whatever its row's lead is.
-  __device__ bool isInner() const {
-    return firstChannel_ + kChannels <= args_.channels && oldestToken() <= -kHistory &&
-           endToken() + kHistory >= kSpansInRow * kSpan;
-  }
-
-  /// Neighbouring threads take neighbouring spans, so that no sector is asked for twice.
-  template <bool kIsInner>
-  __device__ void startCopies() const {
-    constexpr unsigned kSpans = kChannels * kSpansInRow;
+  /// Neighbouring threads take neighbouring spans. Those of a whole tile need no check.
+  __device__ void startBodies() const {
+    unsigned row = threadIdx.x / kBodySpans;
+    const unsigned span = threadIdx.x % kBodySpans;
+    if (firstChannel_ + kChannels > args_.channels || firstToken_ + kTokens > args_.tokens ||
+        startsFromState()) {
+#pragma unroll 1
+      for (; row < kChannels; row += kRowsAtOnce) startChecked(row, span);
+      return;
+    }
+    const uint4* from = inputSpans(row) + span;
 #pragma unroll
-    for (unsigned first = 0; first < kSpans; first += kThreads) {
-      const unsigned row = (first + threadIdx.x) / kSpansInRow;
-      const unsigned span = (first + threadIdx.x) % kSpansInRow;
-      if (first + kThreads > kSpans && row >= kChannels) break;
-      if (kIsInner) {
-        startCopy(sharedRow(row) + span, inputSpans(row) + span);
-        continue;
-      }
-      const int token = span * kSpan - leadOf(row) - kHistory;
-      const int elements = min(endToken() - token, kSpan);
-      if (firstChannel_ + row < args_.channels && elements > 0 && token + kSpan > oldestToken())
-        startCopy(sharedRow(row) + span, inputSpans(row) + span, elements * sizeof(Code));
+    for (int step = 0; step < kChannels; step += kRowsAtOnce) {
+      startCopy(shared_ + sharedOffset(row) + span + sharedOffset(step), from);
+      from += kRowsAtOnce / kSpan * args_.inputChannelStride;
     }
   }
 
-  /// The sequence has at least kHistory tokens.
-  __device__ void exchangeState(const Sequence& sequence, unsigned channel,
-                                Row (&history)[kHistory]) const {
-    const State<Type, kHistory, kLanes> state(args_, sequence, channel);
-    state.load(history);
-    if (!args_.finalState) return;
-    Row tail[kHistory] = {};
-#pragma unroll
-    for (int lane = 0; lane < kLanes; ++lane) {
-      const Code* codes = inputRow(channel - firstChannel_ + lane) + sequence.length;
-#pragma unroll
-      for (int row = 0; row < kHistory; ++row) tail[row].putCode(lane, codes[row]);
+  /// A few full warps were measured faster than a few threads of every warp.
+  __device__ void startTails() const {
+    if (threadIdx.x >= kChannels * kTailSpans) return;
+    startChecked(threadIdx.x / kTailSpans, kBodySpans + threadIdx.x % kTailSpans);
+  }
+
+  /// Copies what the tile needs of a span, as far as the input holds it.
+  __device__ void startChecked(unsigned row, unsigned span) const {
+    const int token = firstToken_ + span * kSpan - leadOf(row) - kHistory;
+    const int end = min(args_.tokens, firstToken_ + kTokens);
+    const int oldest = args_.historyInState ? 0 : -kHistory;
+    if (firstChannel_ + row >= args_.channels || token >= end || token + kSpan <= oldest) return;
+    startCopy(shared_ + sharedOffset(row) + span, inputSpans(row) + span,
+              min(end - token, kSpan) * sizeof(Code));
+  }
+
+  /// Puts the history before the tile's rows. A thread reads and saves the same element, so the
+  /// state may be updated in place. The sequence has at least kHistory tokens.
+  __device__ void exchangeState(const Sequence& sequence) const {
+    const unsigned row = threadIdx.x % kChannels;
+    const unsigned at = threadIdx.x / kChannels;
+    const bool hasElement = at < kHistory && firstChannel_ + row < args_.channels;
+    Pack<Type, 1> history = {};
+    if (hasElement) {
+      const State<Type, kHistory, 1> state(args_, sequence, firstChannel_ + row);
+      history = state.loadElement(at);
+      if (args_.finalState) state.storeRow(at, {inputRow(row)[args_.tokens + at]});
     }
-    state.store(tail);
+    // A copy may write there too.
+    awaitCopies();
+    if (hasElement) sharedRow(row)[at] = history.code;
   }
 
   const ConvArgs& args_;
   uint4* const shared_;
-  const int firstToken_;
+  const unsigned firstToken_;
   const unsigned firstChannel_;
   /// The oldest input that the tile's first output needs.
   const Code* const corner_;
@@ -173,7 +186,7 @@ class TransposedTile {
 template <class Type, int kWidth, int kRun, int kColumns, int kThreads>
 __device__ void convTransposing(const ConvArgs& args) {
   using Tile = TransposedTile<Type, kWidth, kRun, kColumns, kThreads>;
-  __shared__ uint4 shared[Tile::kSharedSpans];
+  __shared__ uint4 shared[Tile::sharedOffset(kColumns * kConvTransposeLanes)];
   Tile(args, shared).run();
 }
 

@@ -29,9 +29,14 @@ Matrix pageEdges(const RunSettings& settings) {
          sized(called(both, {"apart"}), {4}, {136}, {2, 65}, {2}) +
          sized(called(both, {"in src", "no state", "in place"}, {"time", "time-to-channels"}), {4},
                {136}, {33}, {2}) +
-         // Around the length from which a tile of 128 tokens is read without checks.
+         // Around the sizes from which the last tile is whole, and is read without checks.
          sized(called(both, {"in src", "in place"}, {"time-to-channels"}), {4}, {32},
                {260, 261, 268, 269}, {2}) +
+         sized(called(both, {"in src", "in place"}, {"time-to-channels"}), {4}, {64},
+               {255, 256, 257}, {2}) +
+         // The same with the tiles of a long prefill.
+         sized(called(ends, {"in src", "in place"}, {"time-to-channels"}), {4}, {4160}, {1024},
+               {1}) +
          sized(called(ends, {"no state"}, {"time"}), {4}, {136}, {40}, {2}) +
          sized(called(ends, {"packed no state"}), {4}, {256}, {63, 65, 4099}, {1}) +
          sized(called(ends, {"packed"}), {4}, {8}, {13}, {33});
