@@ -166,7 +166,7 @@ class Planner {
   Work packed() const {
     const uint64_t rows = (isPacked() ? args_.seqs : 1) +
                           ceilDivide(args_.tokens - (args_.width - 1), tiles_.packedTokens);
-    const Dim3 block(kConvBlockThreads / kMaxBlockHeight, kMaxBlockHeight);
+    const Dim3 block(kConvPackedColumns, kConvPackedRows);
     return {"packed",
             blocksAcross(tiles_.packedLanes, block.x),
             ceilDivide(rows, block.y),

@@ -5,6 +5,7 @@
 // a thread for each sequence. Its x runs over channels, y over tokens, and z over a batch.
 #pragma once
 
+#include "ssm_conv_tiles.h"
 #include "ssm_conv_walker.cuh"
 
 namespace gb10 {
@@ -79,8 +80,8 @@ __device__ void convTile(const ConvArgs& args, unsigned first, unsigned channel)
 
 template <class Type, int kWidth, int kLanes, int kTokens>
 __device__ void convPacked(const ConvArgs& args) {
-  const unsigned channel = (blockIdx.x * blockDim.x + threadIdx.x) * kLanes;
-  const unsigned row = convBlockY(args) * blockDim.y + threadIdx.y;
+  const unsigned channel = (blockIdx.x * kConvPackedColumns + threadIdx.x) * kLanes;
+  const unsigned row = convBlockY(args) * kConvPackedRows + threadIdx.y;
   const unsigned walkers = args.seqStarts ? args.seqs : 1;
   if (row < walkers) {
     if (channel >= args.channels) return;

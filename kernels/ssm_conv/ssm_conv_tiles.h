@@ -1,6 +1,8 @@
 // How the kernels of ssm_conv_serving.cu divide their work. The sizes were measured on Hopper.
 #pragma once
 
+#include "ssm_conv_args.h"
+
 namespace gb10 {
 
 /// A block of the conv from time to channels.
@@ -27,6 +29,10 @@ template <unsigned kElementBytes>
 constexpr ConvTiles kConvTiles =
     kElementBytes == 4 ? ConvTiles{2, 2, 8, {32, 256, 16, 1024}, {8, 256, 4, 1536}}
                        : ConvTiles{4, 4, 6, {16, 128, 16, 1280}, {8, 128, 8, 1536}};
+
+/// The packed kernel's block. With constants for blockDim, a short call was measured faster.
+constexpr unsigned kConvPackedColumns = 32;
+constexpr unsigned kConvPackedRows = kConvBlockThreads / kConvPackedColumns;
 
 constexpr unsigned kConvTransposeLanes = 2;
 constexpr unsigned kConvStepTokensAhead = 4;
