@@ -18,6 +18,8 @@ constexpr unsigned kLongestWalk = 8;
 constexpr uint64_t kLargestScalarUpdate = 1 << 16;
 // An update was measured faster when so many sequences take the same channels at the same time.
 constexpr uint64_t kLargestUpdateGroup = 64;
+// 16-bit rows of up to so many spans that save a state were measured faster with half a warp each.
+constexpr uint64_t kLongestSharedRow = 256;
 // Up to so many bytes of output, about one wave of blocks, narrow tiles were measured faster.
 constexpr uint64_t kLargestNarrowTranspose = 1 << 23;
 
@@ -185,7 +187,9 @@ class Planner {
     const uint64_t spans = ceilDivide(averageTokens() + (isEven ? 0 : span - 1), span);
     const unsigned spansInThread = isEven ? kConvEvenSpans : kConvRaggedSpans;
     // Short rows share a warp, so that few of its threads idle and few warps handle a state.
-    const unsigned along = std::clamp<uint64_t>(std::bit_floor(spans / 4), 8, isEven ? 32 : 16);
+    const bool isWide =
+        isEven && (bytes_ == 4 || args_.finalState == nullptr || spans > kLongestSharedRow);
+    const unsigned along = std::clamp<uint64_t>(std::bit_floor(spans / 4), 8, isWide ? 32 : 16);
     const Dim3 block(along, kConvBlockThreads / along);
     return {isEven ? "time_even" : "time_ragged",
             ceilDivide(spans, uint64_t{along} * spansInThread), ceilDivide(args_.channels, block.y),
