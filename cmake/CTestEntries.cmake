@@ -17,6 +17,7 @@ add_test(report.setup "${gb10_cts}" ctest-step setup .)
 set_tests_properties(report.setup PROPERTIES FIXTURES_SETUP gb10_report LABELS report)
 
 string(REPLACE "\n" ";" entries "${entries}")
+set(cost 1000000)
 foreach(entry IN LISTS entries)
   string(REGEX MATCH "^(([^/]+)/[^ ]+) (.+)$" matched "${entry}")
   set(name "${CMAKE_MATCH_1}")
@@ -30,10 +31,9 @@ foreach(entry IN LISTS entries)
     # Another test beside it would make the machine look slow.
     set_tests_properties("${name}" PROPERTIES RUN_SERIAL TRUE)
   endif()
-  if(words MATCHES " runs_first ")
-    # Under -j, CTest starts with the dearest.
-    set_tests_properties("${name}" PROPERTIES COST 1000000)
-  endif()
+  # Under -j, CTest starts with the dearest, so this keeps the plan's order.
+  math(EXPR cost "${cost} - 1")
+  set_tests_properties("${name}" PROPERTIES COST ${cost})
 endforeach()
 
 add_test(report.merge "${gb10_cts}" ctest-step merge .)

@@ -192,8 +192,9 @@ Build streamsBuild() {
 
 }  // namespace
 
+// Early, since `mma` was measured 3% slower at the end of a run.
 GB10_SUITE(health, {.title = "Speed and memory health",
-                    .place = 900,
+                    .place = 42,
                     .traits = {Trait::kTimed, Trait::kNeedsQuietHost}})
 
 GB10_PROBE(health, AfterIdle,

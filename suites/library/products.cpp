@@ -176,7 +176,8 @@ std::string featureOf(const Params& params) { return "cuBLASLt " + params.text("
 
 }  // namespace
 
-GB10_SUITE(library, {.title = "NVIDIA's libraries", .place = 850})
+// Early, since it leaves the cores free to compile the later suites' kernels.
+GB10_SUITE(library, {.title = "NVIDIA's libraries", .place = 45})
 
 GB10_PROBE(
     library, ProductType,

@@ -82,7 +82,7 @@ TEST_F(Ctest, AFaultOrACrashCostsOneCaseOfOneEntry) {
   }
 }
 
-TEST_F(Ctest, AKilledEntryCostsNoOtherAndLeavesAJournalToResume) {
+TEST_F(Ctest, AKilledEntryCostsNoOther) {
   box.useStandIn("block33=hang");
   box.options.environment["GB10_CTS"] = buildFolder() / "bin" / "gb10-cts";
   // CTest kills an entry like this at its time-out. All steps must have one parent.
@@ -96,11 +96,23 @@ TEST_F(Ctest, AKilledEntryCostsNoOtherAndLeavesAJournalToResume) {
   EXPECT_THAT(last.output, HasSubstr("merge: 3"));
   EXPECT_EQ(baselineCase(report(), 32).verdict, Verdict::kPass);
   EXPECT_EQ(baselineCase(report(), 33).verdict, Verdict::kNotRun);
+}
 
+TEST_F(Ctest, AStoppedRunGoesOnWithTheCommandThatItPrints) {
+  box.useStandIn("block33=wrong");
+  EXPECT_NE(ctest({"-R", "launch/(Kernels|Baseline|IllegalBlock)", "--repeat", "until-fail:2",
+                   "--stop-on-failure"}),
+            0);
+  const size_t start = last.output.rfind("gb10-cts run --resume");
+  ASSERT_NE(start, last.output.npos) << last.output;
+  const std::string command = last.output.substr(start, last.output.find('\n', start) - start);
+  // The rest of the plan would take the stand-in minutes.
   box.useStandIn("cuInit=803");
-  box.cts({"run", "--resume", "--report", "folder/reports/report.json"});
+  const ProcessResult resumed =
+      box.run({"sh", "-c", (buildFolder() / "bin").string() + '/' + command});
+  EXPECT_EQ(resumed.status.code, 3) << command << resumed.errors;
   EXPECT_THAT(report().stopReason, HasSubstr("driver does not work"));
-  EXPECT_EQ(baselineCase(report(), 32).verdict, Verdict::kPass);
+  EXPECT_EQ(baselineCase(report(), 33).verdict, Verdict::kFail);
 }
 
 TEST_F(Ctest, ADriverRoutineIsLoadedApartFromTheWorkerThatStays) {

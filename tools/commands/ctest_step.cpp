@@ -37,7 +37,7 @@ RunSettings usersSettings() {
 
 Exit announceEntry(const Report& entry, const Path& path, const RunSettings& settings) {
   const Exit status = announce(entry, path);
-  announceFullReplay(entry, settings);
+  announceFullReplay(entry, settings, path);
   return noneApplies(entry) ? Exit::kSkippedEntry : status;
 }
 
@@ -72,7 +72,6 @@ Exit ask(const CtestFolder& folder, const std::string& request) {
       return announceWhole(report, folder);
     }
     const Report entry = run->runEntry(asked);
-    settings.filter = entry.settings.filter;
     settings.offline = entry.settings.offline;
     settings.repeat = entry.settings.repeat;
     return announceEntry(entry, folder.reportPath(), settings);

@@ -81,8 +81,15 @@ Report CtestRun::runEntry(const std::string& probe) {
   const Report& whole = journal_.report;
   const std::span<const CaseResult> cases = casesOf(whole, probe);
   const auto start = std::chrono::steady_clock::now();
+  const size_t attempts = mostAttempts(cases) + 1;
+  if (attempts > whole.settings.repeat) {
+    // The journal's latest settings hold, for the report and for --resume.
+    RunSettings repeating = whole.settings;
+    repeating.repeat = attempts;
+    JournalWriter(file_.path()).begin(repeating, whole.startedAt);
+    journal_.catchUp();
+  }
   Report entry{.settings = whole.settings, .probes = {{probe, whole.probes.at(probe)}}};
-  entry.settings.filter = probe + ".*";
   try {
     if (!supervisor_) {
       supervisor_.emplace(
@@ -92,7 +99,7 @@ Report CtestRun::runEntry(const std::string& probe) {
                         .expectsWholePlan = selection_.empty() && !settings_.offline},
           journal_);
     }
-    supervisor_->run(cases, mostAttempts(cases) + 1);
+    supervisor_->run(cases, attempts);
   } catch (const EnvironmentError& error) {
     supervisor_.reset();
     entry.stop(kStopped, error);
@@ -106,7 +113,7 @@ Report CtestRun::runEntry(const std::string& probe) {
   }
   const auto now = std::chrono::steady_clock::now();
   entry.durationMs = 1000 * Seconds(now - start).count();
-  entry = settled(std::move(entry));
+  finalVerdict_.settle(entry);
 
   const bool wentWell = noneApplies(entry) || entry.verdict() == RunVerdict::kPass;
   // Whatever a wrong kernel has left in its process must not reach the next entry.
@@ -134,13 +141,7 @@ Report CtestRun::finish() {
   }
   writeReport(folder_.reportPath(), report);
   unsavedSince_.reset();
-  if (!firstStop_ && report.count(Verdict::kNotRun) == 0) file_.replace("");
-  return report;
-}
-
-Report CtestRun::settled(Report report) const {
-  report.settings.repeat = std::max<size_t>(mostAttempts(report.cases), 1);
-  finalVerdict_.settle(report);
+  if (!firstStop_) file_.replace("");
   return report;
 }
 
@@ -156,7 +157,7 @@ Report CtestRun::wholeReport() const {
       return !report.probes.contains(planned.fullProbeName());
     });
   }
-  report = settled(std::move(report));
+  finalVerdict_.settle(report);
   if (firstStop_) {
     report.stop(kStopped, *firstStop_);
     return report;

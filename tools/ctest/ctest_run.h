@@ -24,11 +24,10 @@ class CtestRun {
   Report runEntry(const std::string& probe);
   /// Frees the GPU, and writes a report that says that CTest has not come to its end.
   void pause();
-  /// Frees the GPU, writes the last report and gives it. The journal stays if --resume has work.
+  /// Frees the GPU, writes the last report and gives it. The journal stays if the run stopped.
   Report finish();
 
  private:
-  Report settled(Report report) const;
   Report wholeReport() const;
   void saveUnfinished();
 

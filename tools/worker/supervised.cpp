@@ -142,11 +142,7 @@ std::vector<PlannedCase> withoutFirst(std::vector<PlannedCase> cases) {
 int runUnderGoogleTest(const std::vector<PlannedCase>& cases) {
   GTEST_FLAG_SET(catch_exceptions, false);
   testing::InitGoogleTest();
-  for (const bool isSlow : {false, true}) {
-    for (const PlannedCase& planned : cases) {
-      if (planned.probe->spec().warmsSlowly == isSlow) registerCase(planned);
-    }
-  }
+  for (const PlannedCase& planned : cases) registerCase(planned);
   testing::TestEventListeners& printers = testing::UnitTest::GetInstance()->listeners();
   delete printers.Release(printers.default_result_printer());
   return RUN_ALL_TESTS();
