@@ -84,8 +84,7 @@ TEST_F(HealthRun, ThePublishedFaultsFailWithTheirRemedies) {
 }
 
 TEST_F(HealthRun, TheSlowStateIsFoundBeforeAnotherCaseEndsIt) {
-  const std::string filter =
-      "compiler/ReportedPattern.*ByteIndex:health/Bandwidth.*:health/AfterIdle.*";
+  const std::string filter = "launch/Baseline.Run/block32:health/Bandwidth.*:health/AfterIdle.*";
   const ProcessResult ran =
       cts("clock=2450,idle=70", {"run", "--filter", filter, "--report", "report.json"});
   EXPECT_THAT(ran.output, testing::ContainsRegex("idle_gemv_gb_s is 70.0 GB/s.*hidden slow state"));

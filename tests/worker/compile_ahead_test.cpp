@@ -12,7 +12,7 @@
 namespace gb10 {
 namespace {
 
-constexpr std::string_view kLaterCases = "warp/Kernels.Compile/WarpLanes";
+constexpr std::string_view kLaterCases = "convert/Kernels.Compile/Tf32Rna";
 
 /// The letter that `ps` shows. A process that is gone counts as ended, 'Z'.
 char stateOf(int process) {
@@ -74,8 +74,8 @@ TEST_F(CompilingAhead, RestsTheCompilersOfASlowBuildToo) {
   std::filesystem::permissions(gcc, std::filesystem::perms::owner_all);
   box_.options.environment["NVCC_CCBIN"] = gcc;
   // The helper has the lowest priority, so a plain case is held until nvcc has started.
-  start("clock=2450,cuStreamBeginCapture=held,block1=hang",
-        "graph/DependentReplay.*:health/Clock.*:library/CubBuild*");
+  start("clock=2450,block33=held,block1=hang",
+        "launch/Baseline.Run/block33:health/Clock.*:library/CubBuild*");
   const int compiler = run_->processThatIs("compiling");
   box_.write("stand-in-release", "");
   run_->processThatIs("hanging");
