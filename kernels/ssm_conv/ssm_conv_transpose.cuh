@@ -11,12 +11,20 @@
 
 namespace gb10 {
 
-/// Rows start anywhere in a line, so copies go through L1 and ask L2 for whole lines. A copy that
-/// is under way takes room in L1, and is much slower if shared memory leaves little.
-inline __device__ void startCopy(uint4* to, const void* from) {
-  asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], 16;" ::"r"(sharedAddress(to)),
-               "l"(__cvta_generic_to_global(from))
-               : "memory");
+/// Rows start anywhere in a line, so copies go through L1 and ask L2 for whole lines: two at a time
+/// for f32, whose tiles have longer rows. A copy that is under way takes room in L1, and is much
+/// slower if shared memory leaves little.
+template <int kElementBytes>
+__device__ void startCopy(uint4* to, const void* from) {
+  if constexpr (kElementBytes == 4) {
+    asm volatile("cp.async.ca.shared.global.L2::256B [%0], [%1], 16;" ::"r"(sharedAddress(to)),
+                 "l"(__cvta_generic_to_global(from))
+                 : "memory");
+  } else {
+    asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], 16;" ::"r"(sharedAddress(to)),
+                 "l"(__cvta_generic_to_global(from))
+                 : "memory");
+  }
 }
 
 /// Reads only the first `bytes` of a span. At the end of a row, L2 also gets some of the next tile.
@@ -137,7 +145,7 @@ class TransposedTile {
     const uint4* from = inputSpans(row) + span;
 #pragma unroll
     for (int step = 0; step < kChannels; step += kRowsAtOnce) {
-      startCopy(shared_ + sharedOffset(row) + span + sharedOffset(step), from);
+      startCopy<sizeof(Code)>(shared_ + sharedOffset(row) + span + sharedOffset(step), from);
       from += kRowsAtOnce / kSpan * args_.inputChannelStride;
     }
   }
