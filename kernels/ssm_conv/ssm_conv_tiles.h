@@ -35,6 +35,8 @@ constexpr unsigned kConvPackedColumns = 32;
 constexpr unsigned kConvPackedRows = kConvBlockThreads / kConvPackedColumns;
 
 constexpr unsigned kConvTransposeLanes = 2;
+/// From this length, rows of f32 were measured faster when L2 fetches two lines at a time.
+constexpr unsigned kConvLongRowTokens = 4096;
 constexpr unsigned kConvStepTokensAhead = 4;
 
 /// The unit in which contiguous time is read, and how many of them a thread takes.

@@ -11,12 +11,11 @@
 
 namespace gb10 {
 
-/// Rows start anywhere in a line, so copies go through L1 and ask L2 for whole lines: two at a time
-/// for f32, whose tiles have longer rows. A copy that is under way takes room in L1, and is much
-/// slower if shared memory leaves little.
-template <int kElementBytes>
+/// Rows start anywhere in a line, so copies go through L1 and ask L2 for one or two whole lines. A
+/// copy that is under way takes room in L1, and is much slower if shared memory leaves little.
+template <int kLines>
 __device__ void startCopy(uint4* to, const void* from) {
-  if constexpr (kElementBytes == 4) {
+  if constexpr (kLines == 2) {
     asm volatile("cp.async.ca.shared.global.L2::256B [%0], [%1], 16;" ::"r"(sharedAddress(to)),
                  "l"(__cvta_generic_to_global(from))
                  : "memory");
@@ -142,10 +141,16 @@ class TransposedTile {
       for (; row < kChannels; row += kRowsAtOnce) startChecked(row, span);
       return;
     }
+    if (sizeof(Code) == 4 && args_.tokens >= kConvLongRowTokens) return startWhole<2>(row, span);
+    startWhole<1>(row, span);
+  }
+
+  template <int kLines>
+  __device__ void startWhole(unsigned row, unsigned span) const {
     const uint4* from = inputSpans(row) + span;
 #pragma unroll
     for (int step = 0; step < kChannels; step += kRowsAtOnce) {
-      startCopy<sizeof(Code)>(shared_ + sharedOffset(row) + span + sharedOffset(step), from);
+      startCopy<kLines>(shared_ + sharedOffset(row) + span + sharedOffset(step), from);
       from += kRowsAtOnce / kSpan * args_.inputChannelStride;
     }
   }

@@ -37,6 +37,8 @@ Matrix pageEdges(const RunSettings& settings) {
          // The same with the tiles of a long prefill.
          sized(called(ends, {"in src", "in place"}, {"time-to-channels"}), {4}, {4160}, {1024},
                {1}) +
+         // The same with rows that are long enough to be fetched in pairs of lines.
+         sized(called(ends, {"in src"}, {"time-to-channels"}), {4}, {576}, {4096}, {1}) +
          sized(called(ends, {"no state"}, {"time"}), {4}, {136}, {40}, {2}) +
          sized(called(ends, {"packed no state"}), {4}, {256}, {63, 65, 4099}, {1}) +
          sized(called(ends, {"packed"}), {4}, {8}, {13}, {33});

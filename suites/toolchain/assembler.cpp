@@ -122,7 +122,7 @@ void checkPtxTarget(Case& test) {
 }  // namespace
 
 GB10_SUITE(toolchain, {.title = "What the assembler accepts",
-                       .place = 50,
+                       .place = 790,
                        .traits = {Trait::kInstructionChart, Trait::kUsesPtxas}})
 
 GB10_PROBE(toolchain, Instruction,

@@ -100,6 +100,9 @@ TEST_F(Page, SaysWhichLanguageMeetsAKnownFaultAndTheWayRound) {
   });
   Report other = report;
   other.environment["toolkit"].set("target", "sm_110a");
+  // Only a Blackwell can show this one.
+  std::ranges::find(other.cases, "ErratumExample", &CaseResult::probe)->erratum =
+      "ptxas-miscompiles-paired-product-and-sum";
   makeFail(*std::ranges::find(other.cases, "LoneInstruction", &CaseResult::probe));
   add("other", other);
   expectInBrowser(report, R"js(
@@ -111,7 +114,7 @@ TEST_F(Page, SaysWhichLanguageMeetsAKnownFaultAndTheWayRound) {
     holds(cuda, 'Meets it, for sm_90a. For -5 and 0 it gives 0, not 5. Seen on an H100');
     holds(triton, 'Seen on an H100, through torch.compile');
     holds(wayRound, 'PTXAS_OPTIONS=-O0');
-    holds(answers('abs-of-nan-compared')[0], 'and not run');
+    holds(answers('abs-of-nan-compared')[0], 'Seen on an H200');
     same(answers('abs-of-nan-compared')[1], 'Not known.');
     holds(answers('guarded-testp')[2], 'Branch round');
     same(answers('extends-unsigned-vmad'), Array(3).fill('Not known.'));
@@ -120,6 +123,7 @@ TEST_F(Page, SaysWhichLanguageMeetsAKnownFaultAndTheWayRound) {
     click(withText('.erratum a', 'neg-of-least'));
     holds(text('#list .reach'), '(-x).to(tl.int32)');
     await visit('other.html');
+    holds(answers('paired-product-and-sum')[0], 'and not run');
     holds(withText('.card', 'Toolkit').textContent, 'meets them here is not known');
     same(withText('.card', 'Toolkit').querySelector('strong').textContent, 'Not cleared');)js");
 }

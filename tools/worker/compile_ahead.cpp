@@ -45,9 +45,9 @@ CompileAhead::CompileAhead(const WorkerRequest& request, std::vector<PlannedCase
 void CompileAhead::reach(const Probe& probe) {
   if (std::exchange(current_, &probe) == &probe) return;
   if (uncompiled_.erase(groupOf(probe)) > 0) {
+    // The two may compile the same kernels, but a helper that rested now would never get ahead.
+    signalHelper(SIGCONT);
     if (probe.spec().warmsSlowly) awaitHelper();
-    // Side by side, the two would compile the same kernels.
-    signalHelper(SIGSTOP);
     std::vector<PlannedCase> cases;
     for (const PlannedCase& planned : cases_) {
       if (groupOf(*planned.probe) == groupOf(probe)) cases.push_back(planned);
@@ -83,7 +83,6 @@ void CompileAhead::signalHelper(int signal) const {
 void CompileAhead::awaitHelper() {
   // At its low priority it may starve.
   constexpr int kMostSeconds = 30;
-  signalHelper(SIGCONT);
   for (int seconds = 0; helper_ && seconds < kMostSeconds; ++seconds) {
     if (helper_->wait(Seconds(1))) helper_.reset();
     journal_.compiled(0, 1);
