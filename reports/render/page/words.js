@@ -87,7 +87,7 @@ const GLOSSARY = [
     /\bfirm\b/
   ],
   ['observed', 'The verdict of a case whose expectation is not firm: it is recorded, and is neither pass nor fail.'],
-  ['erratum', 'A known fault of NVIDIA\'s GPU, driver or toolkit, recognised by its exact wrong result.', /\berrat/i],
+  ['erratum', 'A known fault of NVIDIA\'s GPU, driver or toolkit, recognised by its exact wrong result or, for a compiler, by the program that meets it.', /\berrat/i],
   ['not provoked', SHADES[SHADE.not_provoked].detail],
   ['driver routine', SHADES[SHADE.routine].detail],
   ['PTX, ptxas, NVRTC', 'NVIDIA\'s assembly language, its assembler, and the CUDA C++ compiler that is a library.'],
