@@ -165,6 +165,14 @@ TEST_F(Assembler, ACrashIsBrokenAndIsNotKept) {
   EXPECT_EQ(form("mapa").assemble(flaky, kGb10).status, Status::kUnknown);
 }
 
+// A search would otherwise shrink the program, and wait for the deadline at each try.
+TEST_F(Assembler, AHangIsToldThroughTheCacheToo) {
+  const Ptxas hanging(writeFakePtxas(sandbox_, "exec sleep 600"));
+  const Compilation made = hanging.buildOnce("", kGb10, "-O3");
+  EXPECT_FALSE(made.succeeded);
+  EXPECT_TRUE(made.timedOut) << made.log;
+}
+
 TEST_F(Assembler, SuccessWithoutACubinIsBroken) {
   EXPECT_EQ(withFake("exit 0").status, Status::kBroken);
   EXPECT_EQ(withFake("echo junk >\"$5\"").status, Status::kBroken);
