@@ -9,9 +9,7 @@
 namespace gb10 {
 
 /// Gives commands that work here, where the report's own had to lose a file's folder.
-/// With the report's `path`, the command that resumes is among them.
-void announceFullReplay(const Report& report, const RunSettings& given,
-                        const std::string& path = {});
+void announceFullReplay(const Report& report, const RunSettings& given, const std::string& path);
 
 Exit exitOf(RunVerdict verdict);
 
